@@ -1,19 +1,30 @@
 """Turn a user's file into a PDF that is safe to read, or refuse it with the cause and the remedy."""
 
 import os
+import stat
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pymupdf
 
 from docseam.errors import InputRefused
+from docseam.pages.damage import CUT_SHORT, RESAVE, is_cut, is_suspect, mend
+from docseam.pages.limits import check_bytes, check_pages
 
 SUFFIXES = frozenset({".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png"})
+
+_IMAGES = (b"\xff\xd8\xff", b"\x89PNG", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_PASSWORD = "give it with --password-file FILE or in the DOCSEAM_PASSWORD variable"
+_MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 
 
 @dataclass(frozen=True)
 class Input:
+    """An accepted file. `pdf` is `path` itself, or a PDF in the scratch folder for an image or a repair."""
+
     path: Path
     pdf: Path
     pages: int
@@ -21,31 +32,126 @@ class Input:
     warnings: tuple[str, ...] = ()
 
     def open(self) -> pymupdf.Document:
-        pymupdf.TOOLS.mupdf_display_errors(False)
-        document = pymupdf.open(self.pdf, filetype="pdf")
+        document = _open_quietly(self.pdf)
         if self.password is not None:
             document.authenticate(self.password)
         return document
 
 
 def prepare(path: Path, scratch: Path, password: str | None = None) -> Input:
-    pdf = path
-    try:
-        with path.open("rb") as file:
-            head = file.read(8)
-        if head.startswith((b"II", b"MM", b"\xff\xd8", b"\x89PNG")):
-            import img2pdf
+    """Judge a file by its content. What this writes to `scratch` must stay while the Input is in use."""
+    head = _head(path)
+    if head.startswith(_IMAGES):
+        from docseam.pages.images import write_pdf
 
-            handle, name = tempfile.mkstemp(".pdf", dir=scratch)
-            with os.fdopen(handle, "wb") as out:
-                img2pdf.convert(path, outputstream=out)
-            pdf = Path(name)
-        document = Input(path, pdf, 0).open()
-    except Exception as error:
-        raise InputRefused("cannot be read") from error
-    with document:
-        if not document.needs_pass:
-            password = None
-        elif not document.authenticate(password or ""):
-            raise InputRefused("needs a password")
-        return Input(path, pdf, document.page_count, password)
+        with _scratch_file(scratch) as pdf:
+            return Input(path, pdf, write_pdf(path, pdf))
+    if b"%PDF-" not in head:
+        raise InputRefused(_not_a_pdf(head))
+    try:
+        return _prepare_pdf(path, head, scratch, password)
+    except _MUPDF_ERRORS as error:
+        raise InputRefused(
+            CUT_SHORT if is_cut(path, head) else f"is too damaged to read: {RESAVE}"
+        ) from error
+
+
+def _prepare_pdf(path: Path, head: bytes, scratch: Path, password: str | None) -> Input:
+    with _open_quietly(path) as document:
+        if not document.is_pdf:
+            raise InputRefused(_not_a_pdf(head))
+        password = _unlock(document, password)
+        _refuse_containers(document)
+        cut = is_cut(path, head)
+        if not cut:
+            check_pages(document.page_count)
+        if not (cut or is_suspect(document)):
+            return Input(path, path, document.page_count, password)
+        warning = mend(document, path, cut)
+        # Each library repairs in its own way. With one repaired copy, parts hold the pages that were read.
+        with _scratch_file(scratch) as pdf:
+            document.save(pdf, encryption=pymupdf.mupdf.PDF_ENCRYPT_KEEP, no_new_id=True)
+    with Input(path, pdf, 0, password).open() as repaired:
+        check_pages(repaired.page_count)
+        return Input(path, pdf, repaired.page_count, password, (warning,))
+
+
+def _open_quietly(pdf: Path) -> pymupdf.Document:
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    pymupdf.TOOLS.mupdf_display_warnings(False)
+    pymupdf.TOOLS.reset_mupdf_warnings()  # PyMuPDF would keep every message of a long batch
+    return pymupdf.open(pdf, filetype="pdf")
+
+
+def _head(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputRefused("is not a regular file: name a PDF, TIFF, JPEG or PNG file")
+        if not status.st_size:
+            raise InputRefused("is an empty file: download, copy or scan it again")
+        check_bytes(status.st_size)
+        with path.open("rb") as file:
+            return file.read(65536)  # mail and web servers put their own lines before the header
+    except FileNotFoundError as error:
+        raise InputRefused("does not exist: check the name and the folder") from error
+    except OSError as error:
+        raise InputRefused(f"cannot be read ({error.strerror}): check its permissions and disk") from error
+
+
+def _not_a_pdf(head: bytes) -> str:
+    if b"<html" in head.lower() or b"<!doctype html" in head.lower():
+        return "is not a PDF but a web page, perhaps a login or error page: download the document again"
+    if head.startswith(b"PK\x03\x04"):
+        return "is not a PDF but a ZIP archive or an office document: unpack it, or save it as PDF"
+    return "is not a PDF, TIFF, JPEG or PNG file: convert it to one of those, or download it again"
+
+
+def _unlock(document: pymupdf.Document, password: str | None) -> str | None:
+    """The password, if the file needs one."""
+    if not document.needs_pass:
+        return None
+    if not password:
+        raise InputRefused(f"needs a password: {_PASSWORD}")
+    if not document.authenticate(password):
+        raise InputRefused(f"needs a password, and the one given is wrong: {_PASSWORD}")
+    return password
+
+
+def _refuse_containers(document: pymupdf.Document) -> None:
+    """These open without complaint, but their pages are only a notice that stands in for the content."""
+
+    def catalog(key: str) -> str:
+        return document.xref_get_key(document.pdf_catalog(), key)[1]
+
+    if catalog("Collection") != "null" and catalog("Names/EmbeddedFiles") != "null":
+        raise InputRefused(
+            "is a portfolio, whose documents are attachments and not pages: "
+            "extract them in a PDF viewer and give those files"
+        )
+    if catalog("AcroForm/XFA") != "null" and (
+        catalog("NeedsRendering") == "true"
+        or (document.page_count == 1 and document[0].get_text().lstrip().startswith("Please wait"))
+    ):
+        raise InputRefused(
+            "is a dynamic XFA form, whose pages exist only inside Adobe Reader: "
+            "open it there, print it to PDF and give that file"
+        )
+
+
+@contextmanager
+def _scratch_file(scratch: Path) -> Iterator[Path]:
+    """A new private file, which is removed if writing it fails."""
+    try:
+        scratch.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(".pdf", dir=scratch)
+        os.close(handle)
+        try:
+            yield Path(name)
+        except BaseException:
+            Path(name).unlink(missing_ok=True)
+            raise
+    except (OSError, pymupdf.mupdf.FzErrorSystem) as error:
+        raise InputRefused(
+            f"needs a working copy, which could not be written to {scratch} ({error}): free some space there"
+        ) from error

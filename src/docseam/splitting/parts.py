@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from docseam.pages.opening import Input
 
-PART_NAME = re.compile(r"\d{3,}_[\w-]+\.pdf")
-
 
 class Part(NamedTuple):
     first_page: int
@@ -25,11 +23,16 @@ def part_name(number: int, count: int, type_name: str) -> str:
 
 
 def write_parts(source: Input, parts: Sequence[Part], folder: Path) -> list[str]:
-    import pikepdf
+    """Write `parts` into an existing folder, and return warnings about what they could not keep.
 
-    with pikepdf.open(source.pdf, password=source.password or "") as pdf:
+    Processes may share out one file's parts. Each call first indexes the whole file, so give each many.
+    """
+    from docseam.splitting.assembly import open_bundle
+
+    for part in parts:
+        if not 1 <= part.first_page <= part.last_page <= source.pages or Path(part.name).name != part.name:
+            raise ValueError(f"{part} is not a part of a file of {source.pages} pages")
+    with open_bundle(source) as bundle:
         for part in parts:
-            with pikepdf.new() as out:
-                out.pages.extend(pdf.pages[part.first_page - 1 : part.last_page])
-                out.save(folder / part.name, deterministic_id=True)
-    return []
+            bundle.write(range(part.first_page - 1, part.last_page), folder / part.name)
+        return sorted(bundle.warnings)

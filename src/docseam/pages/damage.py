@@ -1,0 +1,129 @@
+"""Tell a PDF that lost content from one that lost only its index.
+
+MuPDF opens both without an error, and shows the missing pages of the first kind as blank.
+"""
+
+import mmap
+import re
+from pathlib import Path
+
+import pymupdf
+from pymupdf import mupdf
+
+from docseam.errors import InputRefused
+from docseam.pages.limits import check_pages
+
+RESAVE = "get a new copy, or open it in a PDF viewer and print it to PDF"
+CUT_SHORT = "is truncated, and some of its content is missing: download, copy or scan it again"
+
+_LINEARIZED_LENGTH = re.compile(rb"/Linearized\b[^>]*?/L\s+(\d+)")
+_REFERENCE = re.compile(r"\b(\d+) \d+ R\b")
+_OBJECT = re.compile(rb"\s*\d+\s+\d+\s+obj")
+
+
+def is_cut(path: Path, head: bytes) -> bool:
+    """Whether the file does not end as a PDF should. Its content may still be whole."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(max(0, size - 1024))
+        tail = file.read().rstrip(b"\0\t\n\f\r ")
+    # A linearized file also has an end mark near its start, and states how long it is.
+    stated = _LINEARIZED_LENGTH.search(head, 0, 2048)
+    return not tail.endswith(b"%%EOF") or bool(stated and int(stated[1]) > size + 2)
+
+
+def is_suspect(document: pymupdf.Document) -> bool:
+    """Whether the index was wrong, or the top of the page tree does not add up."""
+    kids = mupdf.pdf_dict_gets(_page_tree(document), "Kids")
+    count, pages = mupdf.pdf_array_len(kids), document.page_count
+    if count != pages:
+        below = (mupdf.pdf_dict_gets(mupdf.pdf_array_get(kids, i), "Count") for i in range(count))
+        count = sum(mupdf.pdf_to_int_default(number, 1) for number in below)
+    return count != pages or document.is_repaired
+
+
+def mend(document: pymupdf.Document, path: Path, cut: bool) -> str:
+    """Refuse a damaged document that lost content. Otherwise put it right, and return the warning."""
+    if cut and _lost_its_end(document, path):
+        raise InputRefused(CUT_SHORT)
+    pages = _count_whole_pages(_page_tree(document), set(), set())
+    if pages is None or pages < document.page_count:
+        raise InputRefused(CUT_SHORT if cut else f"is damaged, and pages or images are missing: {RESAVE}")
+    check_pages(pages)
+    fault = "does not end as a PDF should" if cut else "has a damaged index"
+    return f"the file {fault} and was repaired; no page is missing"
+
+
+def _page_tree(document: pymupdf.Document) -> mupdf.PdfObj:
+    return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(document.this)), "Root/Pages")
+
+
+def _lost_its_end(document: pymupdf.Document, path: Path) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        last = data.rfind(b"endobj") + len(b"endobj")
+        rest = data[last : last + 2048].lstrip()
+        mark = data.rfind(b"%%EOF", last)
+        if mark >= 0:  # what follows is junk, or the start of an update that was lost
+            rest = data[mark + len(b"%%EOF") : mark + 2048].lstrip()
+        linearized = _LINEARIZED_LENGTH.search(data, 0, 2048) is not None
+    if _OBJECT.match(rest) and b"/XRef" not in rest:
+        return True
+    # The index follows the last object, except in a linearized file.
+    if mark >= 0 and not linearized:
+        return False
+    sources = {number: _source(document, number) for number in range(1, document.xref_length())}
+    if document.xref_get_key(-1, "Encrypt")[0] == "null" and any(
+        "/Filter/Standard" in source for source in sources.values() if source
+    ):
+        return True  # it is encrypted, and the trailer that says how is gone
+    if rest.startswith((b"xref", b"startxref")) and not linearized:
+        return False
+    pending, seen = {document.pdf_catalog()}, set()
+    while pending:
+        seen.add(number := pending.pop())
+        if (source := sources.get(number)) is None:
+            return True
+        pending |= {int(found) for found in _REFERENCE.findall(source)} - seen
+    return False
+
+
+def _source(document: pymupdf.Document, number: int) -> str | None:
+    if not mupdf.pdf_object_exists(mupdf.pdf_specifics(document.this), number):
+        return None
+    try:
+        return document.xref_object(number, compressed=True)
+    except (RuntimeError, mupdf.FzErrorBase):
+        return None
+
+
+def _count_whole_pages(node: mupdf.PdfObj, above: set[int], checked: set[int]) -> int | None:
+    """Count the pages below a node and correct its own count. None if a page or what it draws is missing."""
+    number = mupdf.pdf_to_num(node)
+    if not mupdf.pdf_is_dict(node) or number in above:
+        return None
+    kids = mupdf.pdf_dict_gets(node, "Kids")
+    if not mupdf.pdf_is_array(kids):
+        return 1 if _is_whole(node, checked) else None
+    total = 0
+    for index in range(mupdf.pdf_array_len(kids)):
+        count = _count_whole_pages(mupdf.pdf_array_get(kids, index), above | {number}, checked)
+        if count is None:
+            return None
+        total += count
+    if total > mupdf.pdf_to_int(mupdf.pdf_dict_gets(node, "Count")):
+        mupdf.pdf_dict_puts(node, "Count", mupdf.pdf_new_int(total))
+    return total
+
+
+def _is_whole(page: mupdf.PdfObj, checked: set[int]) -> bool:
+    contents = mupdf.pdf_dict_gets(page, "Contents")
+    resources = mupdf.pdf_dict_gets(page, "Resources")
+    needed = [contents, resources]
+    needed += [mupdf.pdf_array_get(contents, i) for i in range(mupdf.pdf_array_len(contents))]
+    images = mupdf.pdf_dict_gets(resources, "XObject")
+    # Pages that share one long table have its entries checked once.
+    table = mupdf.pdf_to_num(images) or mupdf.pdf_to_num(resources)
+    if not table or table not in checked:
+        checked.add(table)
+        needed += [images, *(mupdf.pdf_dict_get_val(images, i) for i in range(mupdf.pdf_dict_len(images)))]
+    return not any(mupdf.pdf_is_indirect(item) and mupdf.pdf_is_null(item) for item in needed)
