@@ -5,6 +5,7 @@ MuPDF opens both without an error, and shows the missing pages of the first kind
 
 import mmap
 import re
+from itertools import islice
 from pathlib import Path
 
 import pymupdf
@@ -17,8 +18,9 @@ RESAVE = "get a new copy, or open it in a PDF viewer and print it to PDF"
 CUT_SHORT = "is truncated, and some of its content is missing: download, copy or scan it again"
 
 _LINEARIZED_LENGTH = re.compile(rb"/Linearized\b[^>]*?/L\s+(\d+)")
+_COMMANDS = re.compile(rb"[\0\t-~]+")
 _REFERENCE = re.compile(r"\b(\d+) \d+ R\b")
-_OBJECT = re.compile(rb"\s*\d+\s+\d+\s+obj")
+_OBJECT = re.compile(rb"(?:\s|%[^\r\n]*+)*+\d+\s+\d+\s+obj")
 
 
 def is_cut(path: Path, head: bytes) -> bool:
@@ -44,10 +46,8 @@ def is_suspect(document: pymupdf.Document) -> bool:
 
 def mend(document: pymupdf.Document, path: Path, cut: bool) -> str:
     """Refuse a damaged document that lost content. Otherwise put it right, and return the warning."""
-    if cut and _lost_its_end(document, path):
-        raise InputRefused(CUT_SHORT)
     pages = _count_whole_pages(_page_tree(document), set(), set())
-    if pages is None or pages < document.page_count:
+    if pages is None or pages < document.page_count or _lost_its_end(document, path, cut):
         raise InputRefused(CUT_SHORT if cut else f"is damaged, and pages or images are missing: {RESAVE}")
     check_pages(pages)
     fault = "does not end as a PDF should" if cut else "has a damaged index"
@@ -58,42 +58,38 @@ def _page_tree(document: pymupdf.Document) -> mupdf.PdfObj:
     return mupdf.pdf_dict_getp(mupdf.pdf_trailer(mupdf.pdf_specifics(document.this)), "Root/Pages")
 
 
-def _lost_its_end(document: pymupdf.Document, path: Path) -> bool:
+def _lost_its_end(document: pymupdf.Document, path: Path, cut: bool) -> bool:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         last = data.rfind(b"endobj") + len(b"endobj")
-        rest = data[last : last + 2048].lstrip()
         mark = data.rfind(b"%%EOF", last)
-        if mark >= 0:  # what follows is junk, or the start of an update that was lost
-            rest = data[mark + len(b"%%EOF") : mark + 2048].lstrip()
+        after_objects = data[last : last + 2048].lstrip()
+        after_end = data[mark : mark + 2048] if mark >= 0 else b""
         linearized = _LINEARIZED_LENGTH.search(data, 0, 2048) is not None
-    if _OBJECT.match(rest) and b"/XRef" not in rest:
+    # An object that never ends, in the body or in a later revision.
+    if any(_OBJECT.match(rest) and b"/XRef" not in rest for rest in (after_objects, after_end)):
         return True
+    if not cut:
+        return False
     # The index follows the last object, except in a linearized file.
-    if mark >= 0 and not linearized:
-        return False
-    sources = {number: _source(document, number) for number in range(1, document.xref_length())}
-    if document.xref_get_key(-1, "Encrypt")[0] == "null" and any(
-        "/Filter/Standard" in source for source in sources.values() if source
-    ):
-        return True  # it is encrypted, and the trailer that says how is gone
-    if rest.startswith((b"xref", b"startxref")) and not linearized:
-        return False
+    indexed = not linearized and (mark >= 0 or after_objects.startswith((b"xref", b"startxref")))
+    return _is_scrambled(document) or not (indexed or _has_every_object(document))
+
+
+def _is_scrambled(document: pymupdf.Document) -> bool:
+    """An encrypted file that lost its trailer opens as a plain one, with noise for drawing commands."""
+    drawn = [page for page in islice(document, 5) if page.get_contents()]
+    return bool(drawn) and not any(_COMMANDS.fullmatch(page.read_contents().strip()[:12]) for page in drawn)
+
+
+def _has_every_object(document: pymupdf.Document) -> bool:
+    pdf = mupdf.pdf_specifics(document.this)
     pending, seen = {document.pdf_catalog()}, set()
     while pending:
         seen.add(number := pending.pop())
-        if (source := sources.get(number)) is None:
-            return True
-        pending |= {int(found) for found in _REFERENCE.findall(source)} - seen
-    return False
-
-
-def _source(document: pymupdf.Document, number: int) -> str | None:
-    if not mupdf.pdf_object_exists(mupdf.pdf_specifics(document.this), number):
-        return None
-    try:
-        return document.xref_object(number, compressed=True)
-    except (RuntimeError, mupdf.FzErrorBase):
-        return None
+        if not mupdf.pdf_object_exists(pdf, number):
+            return False
+        pending |= set(map(int, _REFERENCE.findall(document.xref_object(number, compressed=True)))) - seen
+    return True
 
 
 def _count_whole_pages(node: mupdf.PdfObj, above: set[int], checked: set[int]) -> int | None:

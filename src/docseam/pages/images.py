@@ -82,7 +82,7 @@ def _frames(image: Any, size: int) -> list[int]:
     if image.format != "TIFF":  # further frames are previews, depth maps or animation
         _check_pixels(image)
         return [0]
-    frames = []
+    frames: list[int] = []
     with warnings.catch_warnings():
         # Pillow only warns of a frame's header that is cut off, and takes it for the last.
         warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name
@@ -58,6 +58,26 @@ def open_bundle(source: Input) -> Iterator["Bundle"]:
         raise InputRefused(f"is too damaged for its pages to be copied: {RESAVE}") from error
 
 
+class _PatientWriter(io.BufferedWriter):
+    """Keeps an error for later: qpdf aborts the whole process when a write fails, as on a full disk."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        try:
+            if not self.failure:
+                super().write(data)
+        except OSError as error:
+            self.failure = error
+        return len(data)
+
+    def flush(self) -> None:
+        try:
+            super().flush()
+        except OSError as error:
+            self.failure = error
+
+
 class Bundle:
     def __init__(self, source: Input, pdf: pikepdf.Pdf) -> None:
         self.source, self.pdf = source, pdf
@@ -80,9 +100,11 @@ class Bundle:
             self.layers.copy(copier)
             if copier.unpruned:
                 self.warnings.add(UNPRUNED_WARNING)
-            with path.open("w+b") as file:
-                out.trailer[PART_MARK] = Name("/" + self._fingerprint(out) if encrypted else "/plain")
+            out.trailer[PART_MARK] = Name("/" + self._fingerprint(out) if encrypted else "/plain")
+            with _PatientWriter(io.FileIO(path, "w")) as file:
                 self._save(out, file, encrypted)
+            if file.failure:
+                raise file.failure
 
     def _copy_pages(self, copier: Copier, pages: range) -> None:
         sources = self.navigation.pages[pages.start : pages.stop]
@@ -122,6 +144,8 @@ class Bundle:
             copier.take(copy, annotation, ("/Rect", "/AP", "/AS", "/OC"))
             flags = annotation.get_int("/F", 0) | (_FIXED if "/AP" in copy else _HIDDEN)
             copy.Type, copy.Subtype, copy.F = Name.Annot, Name.Stamp, int(flags)
+        else:
+            copier.copy(annotation.get("/AP"))  # already copied; notes what it borrows from this page
 
     def _copy_properties(self, copier: Copier, whole: bool) -> None:
         """Titles, authors and attachments may tell of any page, so only a part with all pages gets them."""
@@ -184,7 +208,7 @@ class Bundle:
                 digest.update(item.unparse(resolved=True))
         return digest.hexdigest()
 
-    def _save(self, out: pikepdf.Pdf, file: IO[bytes], encrypted: bool) -> None:
+    def _save(self, out: pikepdf.Pdf, file: BinaryIO, encrypted: bool) -> None:
         out.save(
             file,
             min_version=self.pdf.pdf_version,

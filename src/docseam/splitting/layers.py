@@ -26,7 +26,8 @@ class Layers:
 
     def copy(self, copier: Copier) -> None:
         lists: dict[tuple[str, int], Array] = defaultdict(Array)
-        for (name, _), key in sorted((place, key) for key in copier.layers for place in self.places[key]):
+        places = sorted((place, key) for key in copier.layers for place in self.places[key])
+        for (name, _), key in places:
             lists[name].append(copier.layers[key])
         listed = lists.pop(("/OCGs", 0), None)
         if listed is None:
