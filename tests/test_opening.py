@@ -97,6 +97,12 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
         prepare(tmp_path, tmp_path)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_a_name_that_is_not_utf8_is_read(tmp_path):
+    (path := tmp_path / "caf\udce9.pdf").write_bytes(scans())
+    assert prepare(path, tmp_path).open().page_count == 3
+
+
 def test_a_password_is_asked_for_and_never_shown(load):
     data = scans(encryption=pikepdf.Encryption(user="sesame", owner="boss", R=4))
     with pytest.raises(InputRefused, match=r"^needs a password: .*--password-file.*DOCSEAM_PASSWORD"):

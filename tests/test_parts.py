@@ -14,6 +14,7 @@ from support import SHARED, needs_shared
 
 from docseam.errors import InputRefused
 from docseam.pages.opening import prepare
+from docseam.splitting import assembly
 from docseam.splitting.parts import Part, part_name, write_parts
 from docseam.splitting.staging import staged
 
@@ -146,6 +147,21 @@ def test_a_part_looks_the_same_and_holds_nothing_of_other_pages(split, ranges):
     paths, warnings = split(tangled(), *ranges)
     assert [secrets_in(path) for path in paths] == [set(range(first, last + 1)) for first, last in ranges]
     assert warnings == []
+
+
+@pytest.mark.parametrize("lock", [None, pikepdf.Encryption(owner="boss", R=4)])
+def test_a_part_too_large_for_memory_is_as_clean(split, monkeypatch, lock):
+    monkeypatch.setattr(assembly, "_HELD_BYTES", 0)
+    paths, _ = split(tangled(), (1, 1), (2, 4), encryption=lock)
+    assert [secrets_in(path) for path in paths] == [{1}, {2, 3, 4}]
+    split(None, (1, 1), (2, 4))  # a rerun finds the same parts
+
+
+def test_a_hole_inside_the_file_is_reported(split, tmp_path):
+    tangled().save(file := io.BytesIO(), fix_metadata_version=False)
+    image = re.search(rb"\d+ 0 obj\n<< /BitsPerComponent.*?endobj", file.getvalue(), re.DOTALL)[0]
+    (tmp_path / "in.pdf").write_bytes(file.getvalue().replace(image, bytes(len(image))))
+    assert "damaged inside" in split(None, (1, 4))[1][0]
 
 
 def test_a_part_keeps_what_is_its_own(split):

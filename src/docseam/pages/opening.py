@@ -1,6 +1,8 @@
 """Turn a user's file into a PDF that is safe to read, or refuse it with the cause and the remedy."""
 
 import os
+import re
+import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
@@ -57,7 +59,11 @@ def prepare(path: Path, scratch: Path, password: str | None = None) -> Input:
 
 
 def _prepare_pdf(path: Path, head: bytes, scratch: Path, password: str | None) -> Input:
-    with _open_quietly(path) as document:
+    pdf = path
+    if re.search("[\ud800-\udfff]", str(path)):  # the PDF libraries cannot open a name that is not UTF-8
+        with _scratch_file(scratch) as pdf:
+            shutil.copyfile(path, pdf)
+    with _open_quietly(pdf) as document:
         if not document.is_pdf:
             raise InputRefused(_not_a_pdf(head))
         password = _unlock(document, password)
@@ -66,7 +72,7 @@ def _prepare_pdf(path: Path, head: bytes, scratch: Path, password: str | None) -
         if not cut:
             check_pages(document.page_count)
         if not (cut or is_suspect(document)):
-            return Input(path, path, document.page_count, password)
+            return Input(path, pdf, document.page_count, password)
         warning = mend(document, path, cut)
         # Each library repairs in its own way. With one repaired copy, parts hold the pages that were read.
         with _scratch_file(scratch) as pdf:

@@ -31,6 +31,9 @@ UNPRUNED_WARNING = (
     "a page's drawing commands are damaged, so its part keeps every image that the page lists, "
     "which may include those of other pages: check it before you pass it on"
 )
+HOLE_WARNING = "the file is damaged inside, and pages may lack text or images: check them, or get a new copy"
+# A larger part is built inside the source, which takes little memory but time for the whole file.
+_HELD_BYTES = 128 * 2**20
 _FIXED = pikepdf.AnnotationFlag.read_only | pikepdf.AnnotationFlag.locked
 _HIDDEN = pikepdf.AnnotationFlag.hidden
 _INHERITED = ("/MediaBox", "/CropBox", "/Rotate")
@@ -91,8 +94,9 @@ class Bundle:
     def write(self, pages: range, path: Path) -> None:
         """Write the pages with these indices, which count from 0."""
         encrypted = self.pdf.is_encrypted
-        with _open(io.BytesIO(self._lock), self.source.password) if encrypted else pikepdf.new() as out:
-            copier = Copier(out, self.navigation.resolve)
+        in_place = self.source.pdf.stat().st_size * len(pages) / self.source.pages > _HELD_BYTES
+        with self._blank(in_place) as out:
+            copier = Copier(out, self.navigation.resolve, in_place)
             self._copy_pages(copier, pages)
             self._copy_properties(copier, whole=len(pages) == self.source.pages)
             self.navigation.copy_bookmarks(copier, pages)
@@ -100,6 +104,8 @@ class Bundle:
             self.layers.copy(copier)
             if copier.unpruned:
                 self.warnings.add(UNPRUNED_WARNING)
+            if any("not found in file" in message for message in self.pdf.get_warnings()):
+                self.warnings.add(HOLE_WARNING)
             out.trailer[PART_MARK] = Name("/" + self._fingerprint(out) if encrypted else "/plain")
             with _PatientWriter(io.FileIO(path, "w")) as file:
                 self._save(out, file, encrypted)
@@ -184,15 +190,23 @@ class Bundle:
                 return encode_pdf_date(datetime.fromisoformat(stated))
         return date
 
-    @cached_property
-    def _lock(self) -> bytes:
-        """An empty PDF encrypted as the source is: both passwords carry over, though we know only one."""
-        with _open(self.source.pdf, self.source.password) as pdf, io.BytesIO() as file:
+    def _blank(self, in_place: bool) -> pikepdf.Pdf:
+        """A PDF without pages, encrypted as the source is: both passwords carry over, though we know one."""
+        if in_place:
+            pdf = _open(self.source.pdf, self.source.password)
             for key in set(pdf.trailer.keys()) - {"/Root", "/Encrypt", "/ID", "/Size"}:
                 del pdf.trailer[key]
             for key in set(pdf.Root.keys()) - {"/Type"}:
                 del pdf.Root[key]
             pdf.Root.Pages = pdf.make_indirect(Dictionary(Type=Name.Pages, Kids=Array(), Count=0))
+            return pdf
+        if self.pdf.is_encrypted:
+            return _open(io.BytesIO(self._encrypted_blank), self.source.password)
+        return pikepdf.new()
+
+    @cached_property
+    def _encrypted_blank(self) -> bytes:
+        with self._blank(in_place=True) as pdf, io.BytesIO() as file:
             self._save(pdf, file, encrypted=True)
             return file.getvalue()
 

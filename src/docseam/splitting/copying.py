@@ -59,10 +59,13 @@ def uses_in(content: bytes) -> set[Use]:
 
 
 class Copier:
-    """Copies into `out`. A page, annotation or field is copied only if it was `reserve`d first."""
+    """Copies into `out`. A page, annotation or field is copied only if it was `reserve`d first.
 
-    def __init__(self, out: pikepdf.Pdf, resolve: Callable[[Any], list[Any] | None]) -> None:
-        self.out = out
+    With `in_place`, `out` is the source opened once more, and images stay on disk until it is saved.
+    """
+
+    def __init__(self, out: pikepdf.Pdf, resolve: Callable[[Any], list[Any] | None], in_place: bool) -> None:
+        self.out, self._in_place = out, in_place
         self.copies: dict[Key, Any] = {}
         self.layers: dict[Key, Object] = {}
         self.borrowed: set[Use] = set()  # names that what was just copied expects its container to define
@@ -153,32 +156,34 @@ class Copier:
         return array
 
     def _copy_dictionary(self, source: Any) -> Any:
-        kind, subtype, action = (str(source.get(key)) for key in ("/Type", "/Subtype", "/S"))
+        kind, action = str(source.get("/Type")), str(source.get("/S"))
         if kind in _WHOLE_FILE_TYPES or action == "/Thread" or _is_annotation_or_field(source):
             return None
         if action == "/GoTo":
             target = self.destination(source.get("/D"))
             return None if target is None else Dictionary(S=Name.GoTo, D=target)
-        if not source.is_indirect:
-            copy = Dictionary()
-        elif kind == "/OCG":
-            return self.layers.setdefault(source.objgen, self.out.copy_foreign(source))
-        elif kind == "/Font" and subtype != "/Type3":
-            return self._remember(source, self.out.copy_foreign(source))
-        else:
-            copy = self.reserve(source)
+        copy = self.reserve(source) if source.is_indirect else Dictionary()
+        if kind == "/OCG":
+            self.layers[source.objgen] = copy
         glyphs = source.get("/CharProcs")
         if not isinstance(glyphs, Dictionary):
             return self.fill(copy, source)
         return self._fill_drawing(copy, source, glyphs.values())
 
     def _copy_stream(self, source: Any) -> Any:
-        if not (source.get("/Subtype") == Name.Form or "/BBox" in source or "/Resources" in source):
-            self.copy(source.get("/OC"))  # notes the layers that an image is on
-            # qpdf reads the data only while it saves, so a part of any size takes little memory.
-            return self._remember(source, self.out.copy_foreign(source))
-        copy = self._remember(source, self.out.make_stream(source.read_raw_bytes()))
-        return self._fill_drawing(copy, source, [source])
+        # Not copy_foreign, which would keep all data in memory until the source is closed.
+        copy = (
+            self.out.get_object(source.objgen)
+            if self._in_place
+            else self.out.make_stream(source.read_raw_bytes())
+        )
+        self._remember(source, copy)
+        if self._in_place:
+            for key in set(copy.keys()) - {"/Length"}:
+                del copy[key]
+        if source.get("/Subtype") == Name.Form or "/BBox" in source or "/Resources" in source:
+            return self._fill_drawing(copy, source, [source])
+        return self.fill(copy, source, skip=("/Length",))
 
     def _fill_drawing(self, copy: Any, source: Any, streams: Iterable[Any]) -> Any:
         self.fill(copy, source, skip=("/Resources", "/Length"))
