@@ -1,4 +1,5 @@
 import io
+import random
 import re
 import signal
 import subprocess
@@ -299,8 +300,11 @@ def test_a_killed_run_shows_nothing_and_is_cleared_while_a_live_one_is_left_alon
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.pdf", "out"]
 
 
-def test_a_write_that_the_disk_refuses_leaves_nothing(tmp_path):
-    tangled().save(tmp_path / "in.pdf", fix_metadata_version=False)
+@pytest.mark.parametrize("size", [1, 300_000], ids=["on closing", "while writing"])
+def test_a_write_that_the_disk_refuses_leaves_nothing(tmp_path, size):
+    pdf = tangled()
+    pdf.attachments["ballast"] = random.Random(0).randbytes(size)
+    pdf.save(tmp_path / "in.pdf", fix_metadata_version=False)
     code = (
         "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))\n"
         "with staged(here / 'out') as stage: write_parts(source, [Part(1, 4, '001_x.pdf')], stage)"

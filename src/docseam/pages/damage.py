@@ -77,7 +77,7 @@ def _lost_its_end(document: pymupdf.Document, path: Path, cut: bool) -> bool:
 
 def _is_scrambled(document: pymupdf.Document) -> bool:
     """An encrypted file that lost its trailer opens as a plain one, with noise for drawing commands."""
-    drawn = [page for page in islice(document, 5) if page.get_contents()]
+    drawn = [page for page in islice(document.pages(), 5) if page.get_contents()]
     return bool(drawn) and not any(_COMMANDS.fullmatch(page.read_contents().strip()[:12]) for page in drawn)
 
 
