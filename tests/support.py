@@ -1,8 +1,30 @@
 """Helpers that many test files share."""
 
+import json
+import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real data in ../shared is absent")
+
+
+def docseam(*arguments, cwd=None, env=None, status=0, prefix=()):
+    """Run the real command, and check its exit status."""
+    command = [*prefix, sys.executable, "-m", "docseam", *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True)
+    assert done.returncode == status, done.stderr[-4000:]
+    return done
+
+
+def json_lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def copy_workspace(workspace, target):
+    """A moved workspace, for a test that changes it."""
+    return Path(shutil.copytree(workspace, target, symlinks=True))

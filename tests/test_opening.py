@@ -146,12 +146,7 @@ def test_containers_are_refused_but_static_forms_and_attachments_are_not(load):
 def test_a_pdf_cut_anywhere_is_refused_or_loses_nothing(load, options, capfd):
     data = scans(**options)
     whole = looks(load(data))
-    ends = [
-        at + len(mark)
-        for mark in (b"endobj", b"%%EOF")
-        for at in range(len(data))
-        if data.startswith(mark, at)
-    ]
+    ends = [at + len(mark) for mark in (b"endobj", b"%%EOF") for at in range(len(data)) if data.startswith(mark, at)]
     refused = 0
     for length in [*range(9, len(data) - 1, 61), *ends]:
         try:
@@ -210,9 +205,7 @@ def test_limits_are_checked_from_headers(load, tmp_path):
         prepare(tmp_path / "sparse.pdf", tmp_path)
 
     def lengthen(pdf):
-        pdf.Root.Pages.Kids = [
-            pdf.make_indirect(Dictionary(Type=Name.Page)) for _ in range(limits.MAX_PAGES + 1)
-        ]
+        pdf.Root.Pages.Kids = [pdf.make_indirect(Dictionary(Type=Name.Page)) for _ in range(limits.MAX_PAGES + 1)]
         pdf.Root.Pages.Count = limits.MAX_PAGES + 1
 
     with pytest.raises(InputRefused, match="limit of 50,000"):

@@ -48,15 +48,11 @@ def tangled():
         image = {"Subtype": Name.Image, "Width": 7, "Height": 1, "BitsPerComponent": 8}
         shared.XObject[f"/Im {n}"] = pdf.make_stream(secret.encode(), ColorSpace=Name.DeviceGray, **image)
         shared.XObject[f"/Bare{n}"] = drawing(f"q 70 0 0 9 9 150 cm /Im#20{n} Do Q")
-        shared.XObject[f"/Fm{n}"] = drawing(
-            f"{text} /Bare{n} Do", Resources=shared, PieceInfo={"/X": "SECRET3"}
-        )
+        shared.XObject[f"/Fm{n}"] = drawing(f"{text} /Bare{n} Do", Resources=shared, PieceInfo={"/X": "SECRET3"})
         shared.XObject[f"/Off{n}"] = drawing("0 0 200 200 re f", OC=layers[n])
         tiles = {"PatternType": 1, "PaintType": 1, "TilingType": 1, "XStep": 200, "YStep": 200}
         shared.Pattern[f"/P{n}"] = pdf.make_stream(text.encode(), BBox=BOX, Resources=shared, **tiles)
-        mask = drawing(
-            f"1 g {text}", Resources=shared, Group={"/S": Name.Transparency, "/CS": Name.DeviceGray}
-        )
+        mask = drawing(f"1 g {text}", Resources=shared, Group={"/S": Name.Transparency, "/CS": Name.DeviceGray})
         shared.ExtGState[f"/G{n}"] = Dictionary(SMask={"/S": Name.Luminosity, "/G": mask})
         shared.Font[f"/T{n}"] = new(
             Dictionary(
@@ -78,9 +74,7 @@ def tangled():
         note.Popup = annotation("Popup", Parent=note)
         after = (n + 1) % 4
         named = annotation("Link", A={"/S": Name.GoTo, "/D": f"SECRET{after}"}, Contents=f"to SECRET{after}")
-        direct = Dictionary(
-            Subtype=Name.Link, Rect=[0, 0, 50, 50], Border=[0, 0, 0], Dest=[pages[after], Name.Fit]
-        )
+        direct = Dictionary(Subtype=Name.Link, Rect=[0, 0, 50, 50], Border=[0, 0, 0], Dest=[pages[after], Name.Fit])
         hide = annotation("Link", A={"/S": Name.Hide, "/T": [group.Kids[0]]})
         page.Annots = [field, button, note, note.Popup, named, direct, hide]
         page.B = [new(Dictionary(Type=Name.Bead, P=pages[after], T={"/I": {"/Title": "SECRET3"}}))]
@@ -137,9 +131,7 @@ def assert_same_look(source, parts, folder):
 def secrets_in(path):
     with pikepdf.open(path) as pdf:
         objects = [item for item in pdf.objects if isinstance(item, Object)]
-        data = b" ".join(
-            o.read_bytes() if isinstance(o, pikepdf.Stream) else o.unparse(True) for o in objects
-        )
+        data = b" ".join(o.read_bytes() if isinstance(o, pikepdf.Stream) else o.unparse(True) for o in objects)
     return {int(number) + 1 for number in re.findall(rb"SECRET(\d)", data)}
 
 
@@ -231,9 +223,7 @@ def test_attachments_go_only_with_the_whole_file(split):
     assert (warnings, pymupdf.open(path).embfile_get("terms.txt")) == ([], b"SECRET0")
 
 
-@pytest.mark.parametrize(
-    ("user", "given", "revision"), [("sésame", "sésame", 4), ("u", "boss", 6), ("", None, 3)]
-)
+@pytest.mark.parametrize(("user", "given", "revision"), [("sésame", "sésame", 4), ("u", "boss", 6), ("", None, 3)])
 def test_parts_keep_both_passwords_and_the_permissions(split, user, given, revision):
     allow = pikepdf.Permissions(extract=False)
     modern = revision > 3

@@ -1,0 +1,26 @@
+"""docseam cuts a bundle of pages into its documents, names each, and says how sure it is."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from docseam.errors import DocseamError, InputRefused, UsageError
+from docseam.privacy import silence_libraries
+
+if TYPE_CHECKING:
+    from docseam.splitting.splitter import Splitter
+
+__all__ = ["DocseamError", "InputRefused", "UsageError", "load"]
+
+silence_libraries()
+
+
+def load(
+    ref: str | PathLike[str] | None = None, workspace: str | PathLike[str] = ".", workers: int | None = None
+) -> "Splitter":
+    """A model by name, exported folder or MLflow URI; by default the workspace's champion."""
+    from docseam.pipeline.refs import resolve
+    from docseam.pipeline.workspace import Workspace
+    from docseam.splitting.splitter import Splitter
+    from docseam.workers import Workers
+
+    return Splitter(resolve(ref, Workspace(workspace)), Workers(workers))

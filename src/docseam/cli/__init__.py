@@ -1,0 +1,15 @@
+"""The `docseam` command. Each subcommand imports what it needs only when it runs."""
+
+import sys
+
+from docseam.errors import DocseamError
+
+
+def main() -> None:
+    from docseam.cli.app import app
+
+    try:
+        app(prog_name="docseam")
+    except (DocseamError, OSError) as error:
+        print(f"docseam: {error}", file=sys.stderr)
+        sys.exit(getattr(error, "exit_status", 1))

@@ -16,9 +16,7 @@ from docseam.errors import UsageError
 SCAN_DPI = 150
 
 
-def write_archive(
-    folder: Path, types: int = 28, per_type: int = 8, scanned: float = 0.1, seed: int = 0
-) -> None:
+def write_archive(folder: Path, types: int = 28, per_type: int = 8, scanned: float = 0.1, seed: int = 0) -> None:
     """Write folder/<type>/<name>.pdf, a document per file. The same arguments give the same bytes."""
     _check(types, per_type, scanned)
     for row, kind in enumerate(list(wording()["types"])[:types]):

@@ -9,9 +9,7 @@ MAX_IMAGE_PIXELS = 150 * 10**6  # A0 at 300 dpi has 139 million
 
 def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
-        raise InputRefused(
-            f"is larger than the limit of {MAX_BYTES // 10**9} GB: divide it into smaller files"
-        )
+        raise InputRefused(f"is larger than the limit of {MAX_BYTES // 10**9} GB: divide it into smaller files")
 
 
 def check_pages(count: int) -> None:
@@ -23,6 +21,5 @@ def check_pages(count: int) -> None:
 
 def too_many_pixels() -> InputRefused:
     return InputRefused(
-        f"has an image above the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels: "
-        "scan or save it at a lower resolution"
+        f"has an image above the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels: scan or save it at a lower resolution"
     )

@@ -53,9 +53,7 @@ def prepare(path: Path, scratch: Path, password: str | None = None) -> Input:
     try:
         return _prepare_pdf(path, head, scratch, password)
     except _MUPDF_ERRORS as error:
-        raise InputRefused(
-            CUT_SHORT if is_cut(path, head) else f"is too damaged to read: {RESAVE}"
-        ) from error
+        raise InputRefused(CUT_SHORT if is_cut(path, head) else f"is too damaged to read: {RESAVE}") from error
 
 
 def _prepare_pdf(path: Path, head: bytes, scratch: Path, password: str | None) -> Input:

@@ -116,8 +116,7 @@ class Bundle:
         sources = self.navigation.pages[pages.start : pages.stop]
         copies = [copier.reserve(page) for page in sources]
         annotations = [
-            [(a, copier.reserve(a)) for a in dictionaries(page.get("/Annots")) if _stays(a, copier)]
-            for page in sources
+            [(a, copier.reserve(a)) for a in dictionaries(page.get("/Annots")) if _stays(a, copier)] for page in sources
         ]
         self.form.copy(copier, [pair for own in annotations for pair in own if _is_field(pair[0])])
 

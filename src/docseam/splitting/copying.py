@@ -172,11 +172,7 @@ class Copier:
 
     def _copy_stream(self, source: Any) -> Any:
         # Not copy_foreign, which would keep all data in memory until the source is closed.
-        copy = (
-            self.out.get_object(source.objgen)
-            if self._in_place
-            else self.out.make_stream(source.read_raw_bytes())
-        )
+        copy = self.out.get_object(source.objgen) if self._in_place else self.out.make_stream(source.read_raw_bytes())
         self._remember(source, copy)
         if self._in_place:
             for key in set(copy.keys()) - {"/Length"}:

@@ -71,9 +71,7 @@ def _wanted_values(widget: Any) -> set[str]:
         return _VALUES
     # A group of buttons can span pages, and its value names the one that is chosen.
     chosen = {key: inherited(widget, key) for key in ("/V", "/DV")}
-    return _VALUES - {
-        k for k, v in chosen.items() if isinstance(v, Name) and v != Name.Off and v not in states
-    }
+    return _VALUES - {k for k, v in chosen.items() if isinstance(v, Name) and v != Name.Off and v not in states}
 
 
 def _align_options(field: Any, copy: Any, kept: list[Any]) -> None:

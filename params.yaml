@@ -1,0 +1,1 @@
+src/docseam/defaults/params.yaml

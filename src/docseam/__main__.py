@@ -1,0 +1,3 @@
+from docseam.cli import main
+
+main()

@@ -1,0 +1,70 @@
+"""Makes altered copies of pages: the thesis's augmentations, and an office scanner's."""
+
+import itertools
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DPI = 200
+MOST_DEGREES, MOST_SHIFT = 5, 150
+WHITE = (255, 255, 255)
+SCANNER_PIXELS, SCANNER_POINTS = (1240, 1754), (595.0, 842.0)  # A4 at 150 dpi
+
+
+def plan_copies(documents: "pd.DataFrame", min_pages: int) -> dict[str, int]:
+    """How many copies of each document bring every type to `min_pages`, taking its documents in turn."""
+    copies: dict[str, int] = {}
+    for _, of_type in documents[documents["type"] != ""].sort_values("id").groupby("type"):
+        missing = min_pages - of_type["pages"].sum()
+        for name, pages in itertools.cycle(zip(of_type["id"], of_type["pages"], strict=True)):
+            if missing <= 0:
+                break
+            copies[name] = copies.get(name, 0) + 1
+            missing -= pages
+    return copies
+
+
+def augmented(image: np.ndarray, places: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """One to three changes to an RGB page, and where its lines' corners (Nx4x2) are afterwards."""
+    changes = rng.choice(["colour", "resize", "rotate", "shift", "noise"], rng.integers(1, 4), replace=False)
+    size = np.array(image.shape[1::-1])
+    degrees = rng.uniform(-MOST_DEGREES, MOST_DEGREES) if "rotate" in changes else 0.0
+    scale = rng.uniform(0.6, 0.95) if "resize" in changes else 1.0
+    move = cv2.getRotationMatrix2D((size / 2).tolist(), degrees, scale)
+    if "shift" in changes:
+        move[:, 2] += rng.integers(-MOST_SHIFT, MOST_SHIFT + 1, 2)
+    if {"resize", "rotate", "shift"} & set(changes):
+        image = cv2.warpAffine(image, move, size.tolist(), borderValue=WHITE)
+    if "colour" in changes:
+        levels = np.arange(256)[:, None] * rng.uniform(0.75, 1.05, 3) + rng.uniform(-10, 35, 3)
+        image = cv2.LUT(image, levels.clip(0, 255).astype(np.uint8)[None])
+    if "noise" in changes:
+        image = _noisy(image, rng)
+    places = places @ move[:, :2].T + move[:, 2]
+    centres = places.mean(axis=1)
+    return image, places[((centres > 0) & (centres < size)).all(axis=1)]
+
+
+def _noisy(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if rng.random() < 0.5:
+        image = image.copy()
+        specks = rng.integers(image.size // 3, size=int(image.size // 3 * rng.uniform(0.002, 0.02)))
+        image.reshape(-1, 3)[specks] = rng.integers(2, size=(len(specks), 1)) * 255
+        return image
+    grain = rng.normal(0, rng.uniform(5, 20), 100_003).astype(np.int16)  # repeated: drawing it all is slow
+    return cv2.add(image, np.resize(grain, image.shape), dtype=cv2.CV_8U)
+
+
+def rescanned(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The page printed and scanned on grey A4, so that neither its size nor its colour gives it away."""
+    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    scale = min(np.array(SCANNER_PIXELS) / grey.shape[::-1])
+    move = cv2.getRotationMatrix2D((0, 0), rng.uniform(-1, 1), scale)
+    move[:, 2] += rng.uniform(-10, 10, 2)
+    sheet = cv2.warpAffine(grey, move, SCANNER_PIXELS, borderValue=WHITE)
+    jpeg = cv2.imencode(".jpg", sheet, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 80))])[1]
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))

@@ -1,0 +1,64 @@
+"""The partitioned documents with their read pages: what training and evaluation start from."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from docseam.pages.page import Page
+from docseam.pages.table import from_table
+
+ORIGINAL = "original"  # read whole
+GLANCE = "glance"  # as a split first sees it; stored only where that differs
+RESCAN = "rescan"
+COPY = "copy"  # augmented; a number follows
+
+
+@dataclass
+class Corpus:
+    documents: pd.DataFrame
+    table: pa.Table  # a row a page, each version's pages together
+
+    def __post_init__(self) -> None:
+        self.rows: dict[str, dict[str, range]] = defaultdict(dict)
+        for row, key in enumerate(
+            zip(self.table["document"].to_pylist(), self.table["version"].to_pylist(), strict=True)
+        ):
+            versions = self.rows[key[0]]
+            versions[key[1]] = range(versions[key[1]].start if key[1] in versions else row, row + 1)
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return tuple(sorted(set(self.documents["type"]) - {""}))
+
+    def part(self, *partitions: str) -> pd.DataFrame:
+        return self.documents[self.documents["partition"].isin(partitions)]
+
+    def pages(self, document: str, version: str = ORIGINAL) -> list[Page]:
+        versions = self.rows[document]
+        rows = versions[ORIGINAL if version == GLANCE and GLANCE not in versions else version]
+        return from_table(self.table.slice(rows.start, len(rows)))
+
+    def every_page(self) -> Iterator[Page]:
+        for start in range(0, len(self.table), 256):
+            yield from from_table(self.table.slice(start, 256))
+
+    def with_copies(self, document: str) -> list[str]:
+        """The versions that the thesis's models learn from."""
+        return [version for version in self.rows[document] if version == ORIGINAL or version.startswith(COPY)]
+
+    def thumbnails(self) -> np.ndarray:
+        """Of every row."""
+        return np.frombuffer(b"".join(self.table["thumbnail"].to_pylist()), np.uint8).reshape(-1, 90, 60, 3)
+
+
+def empty_pages(table: pa.Table) -> pd.DataFrame:
+    """For each page as read whole: its document, and whether it gave no text although it is not blank."""
+    pages = table.select(["document", "version", "text"]).to_pandas()
+    silent = np.flatnonzero(pages["text"] == "")
+    pages["empty"] = False
+    pages.loc[silent, "empty"] = np.array([not page.blank for page in from_table(table.take(silent))], bool)
+    return pages.loc[pages["version"] == ORIGINAL, ["document", "empty"]]

@@ -1,0 +1,120 @@
+"""Reads the versions of stored documents, in parallel and through the cache."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pymupdf
+from tqdm import tqdm
+
+from docseam.corpus import augment
+from docseam.corpus.cache import Cache
+from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN
+from docseam.corpus.ingest import open_stored
+from docseam.errors import InputRefused
+from docseam.files import digest, folder_digest
+from docseam.pages.page import Page, ReadSettings
+from docseam.pages.reader import read_page
+from docseam.pages.render import draw
+from docseam.pages.scan import places_of, read_scan
+from docseam.pages.table import SCHEMA, from_table, to_table
+from docseam.workers import Workers, ahead, outcome
+
+EMPTY = SCHEMA.append(pa.field("document", pa.string())).append(pa.field("version", pa.string())).empty_table()
+
+
+class Job(NamedTuple):
+    document: Any  # a row of the documents table
+    versions: Sequence[str]
+
+
+def read_versions(
+    jobs: Iterable[Job],
+    settings: ReadSettings,
+    seed: int,
+    cache: Cache,
+    workers: Workers,
+    title: str = "read",
+) -> tuple[pa.Table, list[dict[str, str]]]:
+    """A row for each page of each version, and the documents that could not be read, with the cause."""
+    weights = folder_digest(Path(settings.ocr.weights).expanduser()) if settings.ocr.weights else ""
+
+    def start(job: Job) -> Any:
+        row = job.document
+        keys = {
+            version: (
+                row.content,
+                settings,
+                weights,
+                version,
+                None if version in (ORIGINAL, GLANCE) else seed,
+            )
+            for version in (ORIGINAL, *job.versions)
+        }
+        found = [cache.get(keys[version]) for version in job.versions]
+        if all(table is not None for table in found):
+            return found
+        return workers.submit(_read, Path(row.path), job.versions, keys, settings, cache, pages=size(job))
+
+    def size(job: Job) -> int:
+        return int(job.document.pages) * len(job.versions)
+
+    jobs = list(jobs)
+    tables, unreadable = [EMPTY], []
+    with tqdm(
+        desc=title,
+        total=sum(map(size, jobs)),
+        unit="page",
+        mininterval=0.5 if sys.stderr.isatty() else 30,
+        delay=3,
+        smoothing=0.05,
+    ) as bar:
+        for job, started in ahead(start, jobs, 16 * workers.count):
+            try:
+                found = started if isinstance(started, list) else outcome(started)
+            except InputRefused as error:
+                unreadable.append({"file": job.document.origin, "error": str(error)})
+                continue
+            for version, table in zip(job.versions, found, strict=True):
+                for column, value in (("document", job.document.id), ("version", version)):
+                    table = table.append_column(column, pa.repeat(value, len(table)))
+                tables.append(table)
+            bar.update(size(job))
+    return pa.concat_tables(tables), unreadable
+
+
+def _read(
+    path: Path, versions: Sequence[str], keys: dict[str, tuple], settings: ReadSettings, cache: Cache
+) -> list[pa.Table]:
+    tables = {version: cache.get(key) for version, key in keys.items()}
+    with open_stored(path, path.parent).open() as document:
+        if tables[ORIGINAL] is None:
+            tables[ORIGINAL] = to_table([read_page(page, settings) for page in document])
+            cache.put(keys[ORIGINAL], tables[ORIGINAL])
+        originals = from_table(tables[ORIGINAL])
+        missing = {version: keys[version] for version in versions if tables[version] is None}
+        made = [_versions(page, read, missing, settings) for page, read in zip(document, originals, strict=True)]
+    for version, pages in zip(missing, zip(*made, strict=True), strict=True):
+        tables[version] = to_table(pages if version != GLANCE or any(page.ocr for page in pages) else [])
+        cache.put(keys[version], tables[version])
+    return [tables[version] for version in versions]
+
+
+def _versions(source: pymupdf.Page, original: Page, keys: dict[str, tuple], settings: ReadSettings) -> list[Page]:
+    pages, upright = [], None
+    for version, (content, *_, seed) in keys.items():
+        rng = np.random.default_rng(int(digest(seed, content, version, source.number), 16))
+        if version == GLANCE:
+            pages.append(read_page(source, settings, whole=False) if original.ocr else original)
+        elif version == RESCAN:
+            image = augment.rescanned(draw(source, 150), rng)
+            pages.append(read_scan(image, augment.SCANNER_POINTS, settings, whole=False))
+        else:
+            if upright is None:
+                upright = np.ascontiguousarray(np.rot90(draw(source, augment.DPI), original.turns))
+            image, places = augment.augmented(upright, places_of(original, upright), rng)
+            pages.append(read_scan(image, (original.width, original.height), settings, False, places))
+    return pages

@@ -1,0 +1,206 @@
+# The stage graph. `docseam train` puts it in a workspace, and brings it up to date on every run.
+# .docseam/stage starts the installed docseam, and .docseam/code is a link to its source.
+stages:
+  ingest:
+    foreach: ${sources}
+    do:
+      cmd: .docseam/stage ingest ${key}
+      deps:
+        - ${item}
+        - .docseam/code/pipeline/stages/ingest.py
+        - .docseam/code/corpus/ingest.py
+        - .docseam/code/corpus/labels.py
+        - .docseam/code/corpus/sources.py
+        - .docseam/code/pages
+        - .docseam/code/splitting/parts.py
+      outs:
+        - data/ingested/${key}
+
+  dedupe:
+    cmd: .docseam/stage dedupe
+    deps:
+      - data/ingested
+      - .docseam/code/pipeline/stages/dedupe.py
+      - .docseam/code/corpus/dedupe.py
+    params: [sources]
+    outs:
+      - data/unique.parquet
+      - reports/conflicts.csv: {cache: false}
+
+  read:
+    cmd: .docseam/stage read
+    deps:
+      - data/unique.parquet
+      - .docseam/code/pipeline/stages/read.py
+      - .docseam/code/corpus/cache.py
+      - .docseam/code/corpus/reading.py
+      - .docseam/code/ocr
+      - .docseam/code/pages
+    params: [read, ocr]
+    outs:
+      - data/read
+
+  partition:
+    cmd: .docseam/stage partition
+    deps:
+      - data/unique.parquet
+      - data/read
+      - .docseam/code/pipeline/stages/partition.py
+      - .docseam/code/corpus/dedupe.py
+      - .docseam/code/corpus/partition.py
+    params: [seed, partition]
+    outs:
+      - data/documents.parquet
+      - data/partitions
+      - data/ledger.csv: {cache: false, persist: true}
+
+  check_documents:
+    cmd: .docseam/stage check_documents
+    deps:
+      - data/documents.parquet
+      - data/read
+      - .docseam/code/pipeline/stages/check_documents.py
+      - .docseam/code/pipeline/checks.py
+      - .docseam/code/pipeline/suites.py
+    params: [checks]
+    outs:
+      - reports/checks/documents.json: {cache: false}
+
+  rescan:
+    cmd: .docseam/stage rescan
+    deps:
+      - data/documents.parquet
+      - reports/checks/documents.json
+      - .docseam/code/pipeline/stages/rescan.py
+      - .docseam/code/corpus/augment.py
+      - .docseam/code/corpus/cache.py
+      - .docseam/code/corpus/reading.py
+      - .docseam/code/ocr
+      - .docseam/code/pages
+    params: [seed, read, ocr, rescan]
+    outs:
+      - data/rescanned.parquet
+
+  augment:
+    cmd: .docseam/stage augment
+    deps:
+      - data/documents.parquet
+      - reports/checks/documents.json
+      - .docseam/code/pipeline/stages/augment.py
+      - .docseam/code/corpus/augment.py
+      - .docseam/code/corpus/cache.py
+      - .docseam/code/corpus/reading.py
+      - .docseam/code/ocr
+      - .docseam/code/pages
+    params: [seed, read, ocr, augment]
+    outs:
+      - data/augmented.parquet
+
+  check_pages:
+    cmd: .docseam/stage check_pages
+    deps:
+      - data/documents.parquet
+      - data/augmented.parquet
+      - .docseam/code/pipeline/stages/check_pages.py
+      - .docseam/code/pipeline/checks.py
+      - .docseam/code/pipeline/suites.py
+    params: [augment]
+    outs:
+      - reports/checks/pages.json: {cache: false}
+
+  vectorize:
+    cmd: .docseam/stage vectorize
+    deps:
+      - data/documents.parquet
+      - data/read
+      - data/augmented.parquet
+      - reports/checks/pages.json
+      - .docseam/code/pipeline/stages/vectorize.py
+      - .docseam/code/models/vocabulary.py
+    params: [vectorize]
+    outs:
+      - data/vectors
+
+  merge:
+    cmd: .docseam/stage merge
+    deps:
+      - data/documents.parquet
+      - data/read
+      - data/augmented.parquet
+      - .docseam/code/pipeline/stages/merge.py
+      - .docseam/code/corpus/merge.py
+    params: [seed, merge]
+    outs:
+      - data/windows.parquet
+
+  train_svm:
+    foreach: ${models.svm}
+    do:
+      cmd: .docseam/stage train_svm ${item}
+      deps:
+        - data/documents.parquet
+        - data/vectors
+        - .docseam/code/pipeline/stages/train_svm.py
+        - .docseam/code/models/model.py
+        - .docseam/code/models/svm.py
+        - .docseam/code/training/calibration.py
+        - .docseam/code/training/svm.py
+      params: [seed, read, ocr, svm, review]
+      outs:
+        - data/models/${item}
+
+  train_window:
+    foreach: ${models.window}
+    do:
+      cmd: .docseam/stage train_window ${item}
+      deps:
+        - data/read
+        - data/augmented.parquet
+        - data/vectors
+        - data/windows.parquet
+        - .docseam/code/pipeline/stages/train_window.py
+        - .docseam/code/models/model.py
+        - .docseam/code/models/window.py
+        - .docseam/code/training/calibration.py
+        - .docseam/code/training/networks.py
+        - .docseam/code/training/window.py
+      params: [seed, read, ocr, window, review]
+      outs:
+        - data/models/${item}
+
+  evaluate:
+    cmd: .docseam/stage evaluate
+    deps:
+      - data/documents.parquet
+      - data/read
+      - data/rescanned.parquet
+      - data/models
+      - .docseam/code/pipeline/stages/evaluate.py
+      - .docseam/code/evaluation/metrics.py
+      - .docseam/code/evaluation/protocols.py
+      - .docseam/code/evaluation/scores.py
+    params: [seed, models, evaluate]
+    outs:
+      - reports/scores.json: {cache: false}
+    metrics:
+      - reports/metrics.json: {cache: false}
+
+  register:
+    cmd: .docseam/stage register
+    deps:
+      - data/models
+      - reports/scores.json
+      - .docseam/code/pipeline/stages/register.py
+      - .docseam/code/pipeline/registry.py
+    outs:
+      - reports/registered.json: {cache: false}
+
+  promote:
+    cmd: .docseam/stage promote
+    deps:
+      - reports/registered.json
+      - reports/scores.json
+      - .docseam/code/pipeline/stages/promote.py
+    params: [gates]
+    outs:
+      - reports/promotion.json: {cache: false}

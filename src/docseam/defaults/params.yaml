@@ -1,0 +1,66 @@
+# Change a value here and run `dvc repro`, or pass --set KEY=VALUE to `docseam train`.
+
+sources: {}  # name: folder; `docseam train SOURCE...` fills this in
+seed: 0
+
+models:  # by family; `docseam train --models NAME,...` fills this in
+  svm: [svm]
+  window: [hybrid-1]
+  stream: []
+
+read:
+  few_words: 30  # a page with no more words in its text layer is OCRed, if it shows other print
+  glance: 150  # how much of a scan a first look reads, in line heights of text; 0 reads all
+
+ocr:
+  engine: ppocr  # or doctr
+  weights: null  # a folder; by default, RapidOCR's files for ppocr and the publisher's for doctr
+  precision: auto  # int8 and bf16 where the processor has them, or f32
+  detector: db_resnet50  # doctr only: an architecture or a Hugging Face repository
+  recogniser: crnn_mobilenet_v3_small
+
+partition:  # shares of each type's new documents; training gets the rest
+  validation: 0.2
+  test: 0.2
+
+rescan:
+  max_pages: 3000  # pages that are also read as a scanner would deliver them
+
+augment:
+  min_pages: 500  # training pages of each type, copies included
+
+vectorize:
+  words: 1500
+  min_documents: 3  # a rarer word could identify someone
+
+merge:
+  min_windows: 5000
+  keep_no_cut: 0.1
+
+svm:
+  c: 1.0
+
+window:
+  max_epochs: 6  # the epoch with the lowest validation loss is kept
+  batch_size: 32
+  learning_rate: 0.001
+  weight_decay: 0.01
+  dense_dropout: 0.5
+  map_dropout: 0.1
+  type_loss_weight: 1.0
+  cut_loss_weight: 3.0
+
+review:
+  precision: 0.99  # the share of unflagged documents that must be right
+
+evaluate:
+  sets: 100
+
+checks:
+  min_documents: 3  # of each type, counting near-duplicates once
+  max_empty_share: 0.2  # of pages that are not blank and yet gave no text
+
+gates:  # the lowest test scores, from 0 to 1, with which a model may become champion
+  min_split_accuracy: 0.0
+  min_page_accuracy: 0.0
+  min_document_accuracy: 0.0

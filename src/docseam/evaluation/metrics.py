@@ -1,0 +1,111 @@
+"""Scores a model's verdicts against the truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from docseam.models.model import Calibration, Verdict
+
+HEADLINE = ("split_accuracy", "page_accuracy", "document_accuracy")
+ANY_TYPE = -2  # of a document labelled with cuts only
+
+
+class Truth(NamedTuple):
+    """One file's real documents."""
+
+    lengths: np.ndarray
+    types: np.ndarray  # positions among the model's types, UNKNOWN or ANY_TYPE
+    units: np.ndarray  # what an interval resamples: numbers of documents, or of the file itself
+
+
+@dataclass
+class Outcome:
+    """Files, a model's verdicts on them, and how the two compare."""
+
+    truths: Sequence[Truth]
+    verdicts: Sequence[Verdict]
+    calibration: Calibration
+
+    @cached_property
+    def matches(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each file, which real documents were found, and which answers are right."""
+        return [match(truth, verdict) for truth, verdict in zip(self.truths, self.verdicts, strict=True)]
+
+    @cached_property
+    def files(self) -> pd.DataFrame:
+        """A row of metrics for each file."""
+        parts = zip(self.truths, self.verdicts, self.matches, strict=True)
+        return pd.DataFrame([_file_scores(truth, verdict, found) for truth, verdict, (found, _) in parts])
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        return np.concatenate([right for _, right in self.matches])
+
+    @cached_property
+    def evidence(self) -> np.ndarray:
+        return np.concatenate([verdict.evidence for verdict in self.verdicts])
+
+    def summary(self) -> dict[str, float]:
+        """Means over files, each with its deviation and the half width of its 95% interval."""
+        scores = {}
+        for name, values in self.files.dropna(axis=1, how="all").items():
+            scores |= {
+                name: values.mean(),
+                f"{name}_sd": values.std(ddof=0),
+                f"{name}_ci": self.interval(values),
+            }
+        confidence = self.calibration(self.evidence)
+        unflagged = confidence >= self.calibration.review_below
+        scores["unflagged"] = unflagged.mean()
+        if unflagged.any():
+            scores["unflagged_right"] = self.right[unflagged].mean()
+        gaps = np.bincount((confidence * 10).astype(int), confidence - self.right)
+        scores["calibration_error"] = np.abs(gaps).sum() / len(confidence)
+        return {name: round(float(value), 5) for name, value in scores.items()}
+
+    def interval(self, values: pd.Series) -> float:
+        """A jackknife: files share documents, so each document is left out in turn, with all its files."""
+        known = np.flatnonzero(values.notna())
+        scores = values.to_numpy(float)[known]
+        units = [np.unique(self.truths[file].units) for file in known]
+        members = np.unique(np.concatenate(units), return_inverse=True)[1]
+        left = len(scores) - np.bincount(members)
+        without = scores.sum() - np.bincount(members, np.repeat(scores, list(map(len, units))))
+        means = without[left > 0] / left[left > 0]
+        return float(min(1, 1.96 * np.sqrt((len(means) - 1) * means.var()))) if len(means) > 1 else 1.0
+
+
+def match(truth: Truth, verdict: Verdict) -> tuple[np.ndarray, np.ndarray]:
+    ends = np.cumsum(truth.lengths)
+    starts = ends - truth.lengths
+    answer = np.searchsorted(verdict.starts, starts, "right") - 1
+    found = (verdict.starts[answer] == starts) & (np.append(verdict.starts[1:], ends[-1])[answer] == ends)
+    found &= (truth.types == ANY_TYPE) | (truth.types == verdict.types[answer])
+    right = np.zeros(len(verdict.starts), bool)
+    right[answer[found]] = True
+    return found, right
+
+
+def _file_scores(truth: Truth, verdict: Verdict, found: np.ndarray) -> dict[str, float]:
+    ends = np.cumsum(truth.lengths)
+    pages, starts = int(ends[-1]), ends - truth.lengths
+    real, given = set(starts[1:].tolist()), set(verdict.starts[1:].tolist())
+    types = np.repeat(truth.types, truth.lengths)
+    typed = types != ANY_TYPE
+    given_ends = np.append(verdict.starts[1:], pages)
+    # A document that overlaps more than half of another holds that one's middle page.
+    answer = np.searchsorted(verdict.starts, (starts + ends - 1) // 2, "right") - 1
+    shared = np.minimum(ends, given_ends[answer]) - np.maximum(starts, verdict.starts[answer])
+    overlap = shared / (np.maximum(ends, given_ends[answer]) - np.minimum(starts, verdict.starts[answer]))
+    return {
+        "split_accuracy": 1 - len(real ^ given) / max(1, pages - 1),  # equation 3.4
+        "page_accuracy": (verdict.page_types == types)[typed].mean() if typed.any() else np.nan,  # 3.5
+        "document_accuracy": found.mean(),  # 3.6
+        "flawless_files": float(found.all()),
+        "boundary_f1": 2 * len(real & given) / (len(real) + len(given)) if real or given else 1.0,
+        "panoptic_quality": 2 * overlap[overlap > 0.5].sum() / (len(starts) + len(given_ends)),
+    }

@@ -1,0 +1,115 @@
+"""Makes files out of documents, to score a model on (thesis, 5.3.2)."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, Corpus
+from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
+from docseam.models.model import UNKNOWN, Card, Model, Verdict
+
+DOCUMENTS_A_FILE, FILES_A_SET = 10, 100
+BATCH = 200  # files decided at once
+
+
+class Protocol(NamedTuple):
+    same_type: float  # the chance that the next document has the same type
+    rescanned: bool = False
+
+
+THESIS = "different_types"
+PROTOCOLS = {THESIS: Protocol(0.0), "same_type": Protocol(0.4), "rescanned": Protocol(0.4, True)}
+
+
+def draw_set(types: Sequence[str], groups: Sequence[str], same_type: float, rng: random.Random) -> list[list[int]]:
+    """Files of ten documents, each used once, until too few types are left. A run keeps to one issuer."""
+    left = defaultdict(list)
+    for index in rng.sample(range(len(types)), len(types)):
+        left[types[index]].append(index)
+    wanted = min(DOCUMENTS_A_FILE, len(left))
+    files: list[list[int]] = []
+    while len(files) < FILES_A_SET and len(available := [name for name in left if left[name]]) >= wanted:
+        file: list[int] = []
+        while available and len(file) < DOCUMENTS_A_FILE:  # with under ten types, they come round again
+            for pool in (left[name] for name in rng.sample(available, len(available))):
+                while pool and len(file) < DOCUMENTS_A_FILE:
+                    run = bool(file) and types[file[-1]] == types[pool[0]]
+                    twin = next((index for index in pool if run and groups[index] == groups[file[-1]]), pool[0])
+                    file.append(twin)
+                    pool.remove(twin)
+                    if rng.random() >= same_type:
+                        break
+            available = [name for name in available if left[name]]
+        files.append(file)
+    return files
+
+
+def type_positions(card: Card, names: Sequence[str]) -> np.ndarray:
+    known = {name.casefold(): position for position, name in enumerate(card.types)}
+    return np.array([known.get(name.casefold(), UNKNOWN) if name else ANY_TYPE for name in names])
+
+
+class Examiner:
+    """Runs one model on files made of a corpus's documents, as `split` would, encoding each page once."""
+
+    def __init__(self, model: Model, corpus: Corpus) -> None:
+        self.model, self.corpus = model, corpus
+        self.records = cache(lambda document, version: model.encode(corpus.pages(document, version)))
+
+    def by_protocol(self, documents: pd.DataFrame, protocol: Protocol, sets: int, seed: int) -> Outcome | None:
+        """None when no document has the version that the protocol needs."""
+        if protocol.rescanned:
+            documents = documents[[RESCAN in self.corpus.rows[name] for name in documents["id"]]]
+        if documents.empty:
+            return None
+        rng = random.Random(seed)
+        types, groups = documents["type"].tolist(), documents["group"].tolist()
+        files = [file for _ in range(sets) for file in draw_set(types, groups, protocol.same_type, rng)]
+        return self.on_files(documents, files, protocol.rescanned)
+
+    def on_files(self, documents: pd.DataFrame, files: Sequence[Sequence[int]], rescanned: bool = False) -> Outcome:
+        """Each file is a list of row positions in `documents`."""
+        names, lengths = documents["id"].tolist(), documents["pages"].to_numpy()
+        types = type_positions(self.model.card, documents["type"].tolist())
+        shared = sum(map(len, files)) > len(set().union(*files))
+        truths = [
+            Truth(lengths[list(file)], types[list(file)], np.array(file if shared else [number]))
+            for number, file in enumerate(files)
+        ]
+        verdicts = []
+        for start in range(0, len(files), BATCH):
+            verdicts += self._decide(
+                [[names[index] for index in file] for file in files[start : start + BATCH]], rescanned
+            )
+        return Outcome(truths, verdicts, self.model.card.calibration)
+
+    def _decide(self, files: list[list[str]], rescanned: bool) -> list[Verdict]:
+        def joined(file: list[str], version: str) -> np.ndarray:
+            parts = [self.records(name, version) for name in file]
+            return np.frombuffer(bytearray().join([part.data for part in parts]), parts[0].dtype)
+
+        first = RESCAN if rescanned else GLANCE if self.model.glances else ORIGINAL
+        records = [joined(file, first) for file in files]
+        verdicts = self.model.decide(records)
+        if first != GLANCE:  # rescans are stored as glanced at only
+            return verdicts
+        again = []
+        for number, file in enumerate(files):
+            pages = self.model.doubtful(records[number], verdicts[number])
+            if len(pages):
+                records[number][pages] = joined(file, ORIGINAL)[pages]
+                again.append(number)
+        for number, verdict in zip(again, self.model.decide([records[number] for number in again]), strict=True):
+            verdicts[number] = verdict
+        return verdicts
+
+
+def real_bundles(documents: pd.DataFrame) -> list[list[int]]:
+    """The files that labelled bundles' documents came from, as row positions."""
+    ordered = documents.reset_index(drop=True).sort_values("first_page", kind="stable")
+    return [rows.index.tolist() for _, rows in ordered[ordered["bundle"] != ""].groupby("bundle")]

@@ -1,0 +1,54 @@
+"""What every OCR engine offers, and how one is chosen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class OcrSettings:
+    engine: Literal["ppocr", "doctr"]
+    weights: str | None
+    precision: Literal["auto", "f32"]
+    detector: str
+    recogniser: str
+
+
+class Word(NamedTuple):
+    text: str
+    start: float  # where it lies along its line, from 0 to 1
+    end: float
+    confidence: float
+    alternatives: tuple[tuple[str, float], ...] = ()  # other readings, with their probability
+
+
+class OcrLine(NamedTuple):
+    corners: np.ndarray  # 4x2 pixels, clockwise from the top left
+    words: tuple[Word, ...]  # none if it was found but not read
+
+
+# From every line's corners to the stretch of each that is worth reading: (0, 1) is all, (0, 0) nothing.
+Pick = Callable[[np.ndarray], np.ndarray]
+
+
+class Engine(Protocol):
+    def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
+        """Read a grey image. `pick` and `places` (lines' known corners) save work, and may be ignored."""
+
+
+@cache
+def load_engine(settings: OcrSettings) -> Engine:
+    """The engine, loaded once a process."""
+    engine: Engine = import_module(f"docseam.ocr.{settings.engine}").load(settings)
+    return engine
+
+
+def mean_confidence(lines: Sequence[OcrLine]) -> float:
+    """Over the characters that were read."""
+    words = [word for line in lines for word in line.words]
+    characters = sum(len(word.text) for word in words)
+    return sum(word.confidence * len(word.text) for word in words) / max(1, characters)

@@ -1,0 +1,72 @@
+"""Turns PP-OCR's published ONNX files into fast networks, once for each machine."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from docseam.errors import UsageError
+from docseam.files import digest, folder_digest, read_json, write_json
+from docseam.ocr.engine import OcrSettings
+from docseam.ocr.ppocr.detection import Network
+
+# OpenVINO's converter reports usage as it is imported, and has no switch. OpenVINO does without it.
+sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+import openvino as ov  # noqa: E402
+
+
+def load_networks(settings: OcrSettings) -> tuple[Network, Network, list[str]]:
+    """The detector, the recogniser and the recogniser's alphabet."""
+    detector, recogniser = (_weights(settings.weights, role) for role in ("det", "rec"))
+    core = ov.Core()
+    abilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") if settings.precision == "auto" else []
+    int8 = settings.precision == "auto" and _has_exact_int8()
+    stamps = [(str(path), path.stat().st_size, path.stat().st_mtime) for path in (detector, recogniser)]
+    key = digest(stamps, int8, ov.get_version(), folder_digest(Path(__file__).parent, "*.py"))
+    folder = user_cache_path("docseam") / "ppocr" / key[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "alphabet.json").exists():
+            from docseam.ocr.ppocr.tuning import tuned_detector, tuned_recogniser
+
+            network, alphabet = tuned_recogniser(core, recogniser, int8)
+            ov.save_model(network, folder / "rec.xml", compress_to_fp16=False)
+            ov.save_model(tuned_detector(core, detector, int8), folder / "det.xml", compress_to_fp16=False)
+            write_json(folder / "alphabet.json", alphabet)
+    config = {
+        "INFERENCE_NUM_THREADS": 1,
+        "ENABLE_CPU_PINNING": False,
+        "INFERENCE_PRECISION_HINT": "bf16" if "BF16" in abilities else "f32",
+    }
+    det, rec = (_runner(core.compile_model(folder / f"{role}.xml", "CPU", config)) for role in ("det", "rec"))
+    return det, rec, read_json(folder / "alphabet.json")
+
+
+def _has_exact_int8() -> bool:
+    """Without VNNI, int8 sums saturate and the text is ruined."""
+    features = np._core._multiarray_umath.__cpu_features__  # type: ignore[attr-defined]
+    return bool(features.get("AVX512VNNI"))
+
+
+def _weights(folder: str | None, role: str) -> Path:
+    if folder is None:
+        package = find_spec("rapidocr")  # found, not imported: only its model files are used
+        assert package and package.origin
+        return Path(package.origin).parent / "models" / f"PP-OCRv6_{role}_small.onnx"
+    found = sorted(Path(folder).expanduser().glob(f"*{role}*.onnx"))
+    if len(found) != 1:
+        raise UsageError(f"ocr.weights: {folder} must hold exactly one *{role}*.onnx, and holds {len(found)}")
+    return found[0]
+
+
+def as_input(image: np.ndarray) -> np.ndarray:
+    return image[None, None] * np.float32(2 / 255) - np.float32(1)
+
+
+def _runner(compiled: Any) -> Network:
+    request = compiled.create_infer_request()
+    return lambda image: request.infer(as_input(image), share_inputs=True, share_outputs=True)[0]

@@ -1,0 +1,100 @@
+"""Reads line images with PP-OCR's recognition network."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from docseam.ocr.engine import Word
+from docseam.ocr.geometry import extents
+from docseam.ocr.ppocr.detection import Network
+
+# The network was trained at 48 pixels high. It reads as well at 32, if a character keeps its width.
+HEIGHT = 32
+STRETCH = 1.28
+FRAME = 8  # pixels for each output step
+# Lines are laid end to end in strips of few widths: each call and each new width has a fixed cost.
+STRIP, STRIP_STEP, GAP = 1536, 256, 16
+WIDEST_LINE = 4096 - GAP
+DOUBTFUL = 0.9
+
+
+def read_lines(
+    network: Network, alphabet: Sequence[str], image: np.ndarray, corners: np.ndarray
+) -> list[tuple[Word, ...]]:
+    crops = [_crop(image, *line) for line in zip(corners, *extents(corners), strict=True)]
+    found: list[tuple[Word, ...]] = [()] * len(crops)
+    for members in _pack([crop.shape[1] + GAP for crop in crops]):
+        starts = np.cumsum([0] + [crops[index].shape[1] + GAP for index in members])
+        strip = np.full((HEIGHT, math.ceil(starts[-1] / STRIP_STEP) * STRIP_STEP), 255, np.uint8)
+        for index, start in zip(members, starts, strict=False):
+            strip[:, start + GAP // 2 :][:, : crops[index].shape[1]] = crops[index]
+        frames = network(strip)[0]
+        for index, start, end in zip(members, starts, starts[1:], strict=False):
+            found[index] = _decode(frames[start // FRAME : end // FRAME], alphabet)
+    return found
+
+
+def _crop(image: np.ndarray, corners: np.ndarray, width: float, height: float) -> np.ndarray:
+    """The line as dark text on white, so that it fits in with its neighbours in a strip."""
+    w, h = max(2, round(width)), max(2, round(height))
+    back = np.stack([(corners[1] - corners[0]) / w, (corners[3] - corners[0]) / h, corners[0]], axis=1)
+    back[:, 2] += (back[:, 0] + back[:, 1] - 1) / 2  # corners lie between pixels
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    line = cv2.warpAffine(image, back, (w, h), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    wanted = int(np.clip(round(w / h * HEIGHT * STRETCH / FRAME) * FRAME, 2 * FRAME, WIDEST_LINE))
+    line = cv2.resize(line, (wanted, HEIGHT), interpolation=cv2.INTER_AREA if h > 48 else cv2.INTER_LINEAR)
+    darkest, paper, lightest = np.sort(line[::2, ::3], axis=None)[[0, line[::2, ::3].size // 2, -1]].tolist()
+    if paper < 128 and lightest - paper > paper - darkest:
+        line, paper = 255 - line, 255 - paper
+    return cv2.convertScaleAbs(line, alpha=255 / max(paper, 64))
+
+
+def _pack(widths: list[int]) -> list[list[int]]:
+    """First fit, widest first."""
+    strips: list[list[int]] = []
+    room: list[int] = []
+    for index in sorted(range(len(widths)), key=lambda index: -widths[index]):
+        fits = next((strip for strip, left in enumerate(room) if left >= widths[index]), len(room))
+        if fits == len(room):
+            strips.append([])
+            room.append(max(STRIP, math.ceil(widths[index] / STRIP_STEP) * STRIP_STEP))
+        strips[fits].append(index)
+        room[fits] -= widths[index]
+    return strips
+
+
+def _decode(frames: np.ndarray, alphabet: Sequence[str]) -> tuple[Word, ...]:
+    """Greedy CTC decoding. Class 0 is the blank, and the last class the space."""
+    best = frames.argmax(axis=1)
+    changes = np.flatnonzero(np.diff(best, prepend=-1))
+    peaks = np.maximum.reduceat(frames.max(axis=1), changes).tolist()
+    words, letters = [], []
+    for step, kind, peak in zip(changes.tolist(), best[changes].tolist(), peaks, strict=True):
+        if kind == len(alphabet) - 1:
+            words.append(letters)
+            letters = []
+        elif kind:
+            letters.append((peak, step, alphabet[kind]))
+    return tuple(_word(letters, frames, alphabet) for letters in [*words, letters] if letters)
+
+
+def _word(letters: list[tuple[float, int, str]], frames: np.ndarray, alphabet: Sequence[str]) -> Word:
+    peaks, steps, characters = zip(*letters, strict=True)
+    confidence = math.prod(peaks)
+    others = []
+    for place, (peak, step, _) in enumerate(letters):
+        if peak < DOUBTFUL:
+            kind = np.argsort(frames[step])[-2]
+            text = "".join([*characters[:place], alphabet[kind].strip(), *characters[place + 1 :]])
+            others.append((text, round(confidence / peak * float(frames[step, kind]), 3)))
+    gap = GAP / FRAME / 2
+    start, end = ((step - gap) / (len(frames) - 2 * gap) for step in (steps[0] - 0.5, steps[-1] + 1.5))
+    return Word(
+        "".join(characters),
+        round(max(0, start), 4),
+        round(min(1, end), 4),
+        round(confidence, 3),
+        tuple(sorted(others, key=lambda other: -other[1])[:2]),
+    )

@@ -1,0 +1,42 @@
+"""Takes a PDF page's own text."""
+
+import unicodedata
+
+import numpy as np
+import pymupdf
+
+from docseam.pages.page import THUMBNAIL, Line, Page
+from docseam.pages.render import draw_exactly
+
+FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
+
+
+def read_layer(drawing: pymupdf.DisplayList) -> Page:
+    """The page as its text layer has it, turned so that most of that text is upright."""
+    area = pymupdf.Rect(drawing.rect)
+    text = pymupdf.TextPage(drawing.get_textpage(FLAGS))
+    found, boxes, directions = [], [], [0, 0, 0, 0]
+    for block in text.extractDICT()["blocks"]:
+        for line in block.get("lines", ()):
+            spans = line["spans"]
+            words = "".join([span["text"] for span in spans]).split()
+            if words:
+                main = spans[0] if len(spans) == 1 else max(spans, key=lambda span: len(span["text"]))
+                found.append((unicodedata.normalize("NFKC", " ".join(words)), f"{main['font']} {main['size']:.0f}"))
+                boxes.append(line["bbox"])
+                x, y = line["dir"]
+                directions[(0 if x > 0 else 2) if abs(x) >= abs(y) else (1 if y > 0 else 3)] += len(words)
+    turns = directions.index(max(directions))
+    size = (area.width, area.height)
+    shares = turned_boxes(np.array(boxes).reshape(-1, 4) / (size * 2), turns).round(4).tolist()
+    lines = tuple(Line(words, *box, font) for (words, font), box in zip(found, shares, strict=True))  # type: ignore[call-arg]
+    step = -1 if turns % 2 else 1
+    thumbnail = np.ascontiguousarray(np.rot90(draw_exactly(drawing, *THUMBNAIL[::step]), turns))
+    return Page(lines, thumbnail, *size[::step], turns=turns)  # type: ignore[misc]
+
+
+def turned_boxes(boxes: np.ndarray, turns: int) -> np.ndarray:
+    """Nx4 shares of a page, after quarter turns anticlockwise."""
+    for _ in range(turns % 4):
+        boxes = np.stack([boxes[:, 1], 1 - boxes[:, 2], boxes[:, 3], 1 - boxes[:, 0]], axis=1)
+    return boxes

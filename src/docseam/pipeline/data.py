@@ -1,0 +1,74 @@
+"""The files that stages pass on. Paths are relative to the workspace, where every stage runs."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from docseam.corpus.corpus import Corpus
+from docseam.files import write_text
+
+if TYPE_CHECKING:
+    from docseam.pipeline.params import Params
+
+INGESTED = Path("data/ingested")
+UNIQUE = Path("data/unique.parquet")
+READ = Path("data/read")
+PAGES = READ / "pages.parquet"
+DOCUMENTS = Path("data/documents.parquet")
+LEDGER = Path("data/ledger.csv")
+PARTITIONED = Path("data/partitions")
+RESCANNED = Path("data/rescanned.parquet")
+AUGMENTED = Path("data/augmented.parquet")
+VECTORS = Path("data/vectors")
+WINDOWS = Path("data/windows.parquet")
+MODELS = Path("data/models")
+SCORES = Path("reports/scores.json")
+METRICS = Path("reports/metrics.json")
+REGISTERED = Path("reports/registered.json")
+PROMOTION = Path("reports/promotion.json")
+UNREADABLE = "unreadable.json"
+
+# Choices are made with a model fitted on training data. The one that is tested and shipped also has validation.
+FITS = {"selection": ("train",), "final": ("train", "validation")}
+
+
+def load_corpus(*extra: Path, root: Path = Path()) -> Corpus:
+    """The documents as read, and the versions of them in the `extra` tables."""
+    documents = pd.read_parquet(root / DOCUMENTS)
+    tables = [pq.read_table(root / path) for path in (PAGES, *extra)]
+    return Corpus(documents[documents["partition"] != "aside"], pa.concat_tables(tables))
+
+
+def save_pages(table: pa.Table, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(table.combine_chunks(), path, compression="zstd", use_dictionary=False, write_statistics=False)
+
+
+def save_csv(table: pd.DataFrame, path: Path) -> None:
+    """For people: a cell that a spreadsheet would run as a formula gets an apostrophe."""
+    safe = table.map(lambda cell: re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell)
+    write_text(path, safe.to_csv(index=False, lineterminator="\n"))
+
+
+def model_folders(name: str, corpus: Corpus, params: "Params") -> Iterator[tuple[str, Path]]:
+    """Each fit of a model, with a new folder that holds its card."""
+    from docseam.models.model import Card
+
+    for fit in FITS:
+        Card(name, corpus.types, params.reading).save(MODELS / name / fit)
+        yield fit, MODELS / name / fit
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def say_unreadable(files: Iterable[dict[str, str]]) -> None:
+    for entry in files:
+        say(f"  unreadable: {entry['file']} {entry['error']}")

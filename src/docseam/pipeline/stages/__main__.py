@@ -1,0 +1,29 @@
+"""What DVC starts for each stage."""
+
+import signal
+import sys
+from importlib import import_module
+
+from docseam.errors import DocseamError
+from docseam.files import write_json
+from docseam.pipeline.workspace import FAILURE, Workspace
+from docseam.workers import die_with_parent
+
+
+def main(name: str, *arguments: str) -> int:
+    die_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        params = Workspace().params_file().checked()
+        counts = import_module(f"docseam.pipeline.stages.{name}").run(params, *arguments)
+    except (DocseamError, OSError) as error:
+        status = getattr(error, "exit_status", 1)
+        print(f"{name}: {error}", file=sys.stderr)
+        write_json(FAILURE, {"status": status, "message": str(error)})  # DVC would turn every status into 255
+        return status
+    print(f"{' '.join([name, *arguments])}: {counts}", file=sys.stderr)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

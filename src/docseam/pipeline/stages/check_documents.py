@@ -1,0 +1,18 @@
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from docseam.corpus.corpus import empty_pages
+from docseam.files import write_json
+from docseam.pipeline import data
+from docseam.pipeline.checks import enforce
+from docseam.pipeline.params import Params
+from docseam.pipeline.suites import document_checks
+
+
+def run(params: Params) -> str:
+    documents, pages = pd.read_parquet(data.DOCUMENTS), empty_pages(pq.read_table(data.PAGES))
+    passed = enforce(document_checks(documents, pages, params.checks), "documents")
+    write_json(Path("reports/checks/documents.json"), {"passed": passed})
+    return f"{len(documents)} documents and {len(pages)} pages in, {passed} checks passed"

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from docseam.corpus.ingest import ingest
+from docseam.corpus.sources import list_source
+from docseam.files import write_json
+from docseam.pipeline import data
+from docseam.pipeline.params import Params
+from docseam.pipeline.workspace import Workspace
+from docseam.workers import Workers
+
+
+def run(params: Params, source: str) -> str:
+    items, folder = list_source(Path(params.sources[source])), data.INGESTED / source
+    with Workers() as workers:
+        documents, unreadable = ingest(items, folder, Workspace().cache, workers)
+    pq.write_table(documents, folder / "documents.parquet")
+    write_json(folder / data.UNREADABLE, unreadable)
+    data.say_unreadable(unreadable)
+    return f"{len(items)} files in, {len(documents)} documents out, {len(unreadable)} unreadable"

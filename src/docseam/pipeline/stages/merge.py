@@ -1,0 +1,19 @@
+import numpy as np
+import pandas as pd
+
+from docseam.corpus.merge import merged_windows
+from docseam.pipeline import data
+from docseam.pipeline.params import Params
+
+
+def run(params: Params) -> str:
+    corpus, rng, wanted = data.load_corpus(data.AUGMENTED), np.random.default_rng(params.seed), params.merge
+    uses = {fit: (corpus.part(*partitions), wanted.min_windows) for fit, partitions in data.FITS.items()}
+    uses["validation"] = corpus.part("validation"), wanted.min_windows // 5
+    windows = pd.concat(
+        merged_windows(corpus, documents, fewest, wanted.keep_no_cut, rng).assign(use=use)
+        for use, (documents, fewest) in uses.items()
+    )
+    windows.to_parquet(data.WINDOWS, index=False)
+    counts = ", ".join(f"{count} for {use}" for use, count in windows["use"].value_counts(sort=False).items())
+    return f"{len(uses['final'][0])} documents in, windows out: {counts}"

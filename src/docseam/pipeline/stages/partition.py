@@ -1,0 +1,36 @@
+import pandas as pd
+
+from docseam.corpus.corpus import ORIGINAL
+from docseam.corpus.dedupe import near_duplicates
+from docseam.corpus.partition import ASIDE, PARTITIONS, extend_ledger, read_ledger
+from docseam.errors import CheckFailed
+from docseam.pipeline import data
+from docseam.pipeline.params import Params
+
+
+def run(params: Params) -> str:
+    pages = pd.read_parquet(data.PAGES, columns=["document", "text"], filters=[("version", "==", ORIGINAL)])
+    texts = pages.groupby("document")["text"].agg("\n".join)
+    documents = pd.read_parquet(data.UNIQUE).query("id in @texts.index")
+    if documents.empty:
+        raise CheckFailed("no document could be read")
+    ids, types = documents["id"].tolist(), documents["type"].tolist()
+    near = [(ids[first], ids[second]) for first, second in near_duplicates(texts[ids].tolist(), types)]
+    ledger = extend_ledger(
+        read_ledger(data.LEDGER),
+        dict(zip(ids, types, strict=True)),
+        near,
+        params.partition.shares,
+        params.seed,
+    )
+    data.save_csv(ledger, data.LEDGER)
+    documents = documents.merge(ledger, on="id")
+    documents["group"] = documents["group"].where(documents["group"] != "", documents["cluster"])
+    documents.to_parquet(data.DOCUMENTS)
+    for name in PARTITIONS:
+        listed = documents.loc[documents["partition"] == name, ["path", "type", "group"]]
+        data.save_csv(listed.assign(path="../../../" + listed["path"]), data.PARTITIONED / name / "manifest.csv")
+    for origin in documents.loc[documents["partition"] == ASIDE, "origin"]:
+        data.say(f"  set aside, as it resembles documents of two partitions: {origin}")
+    counts = ", ".join(f"{(documents['partition'] == name).sum()} {name}" for name in (*PARTITIONS, ASIDE))
+    return f"{len(documents)} documents in ({len(near)} near-duplicate pairs), {counts}"
