@@ -37,6 +37,9 @@ def split(
     """Cut bundles into their documents, and write a PDF for each."""
     from tqdm import tqdm
 
+    from docseam.pipeline import drift
+    from docseam.pipeline.workspace import Workspace
+
     with (
         docseam.load(model, workspace, workers) as splitter,
         tqdm(unit=" pages", delay=3, leave=False, disable=None) as bar,
@@ -48,6 +51,8 @@ def split(
             overwrite,
             lambda pages, _: bar.update(pages),
         )
+        if not (model and Path(model).is_dir()):
+            results = drift.recorded(Workspace(workspace), splitter.folder, results)
         report((result.to_json() for result in results), as_json, describe_split)
 
 
