@@ -32,6 +32,7 @@ augment:
 vectorize:
   words: 1500
   min_documents: 3  # a rarer word could identify someone
+  counting: words  # an OCRed word counts as 1; or by its `confidence`; or with its `alternatives` too
 
 merge:
   min_windows: 5000

@@ -1,10 +1,11 @@
 """The thesis's TF-IDF features, the same in training and in splitting."""
 
 import re
-from collections import Counter
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 
@@ -13,14 +14,34 @@ from docseam.pages.page import Page
 
 WORD = re.compile(r"\w\w+")
 FILE = "vocabulary.json"
+COUNTING_KEY = "#counting"  # among the saved terms, none of which can be spelt so
+
+Counting = Literal["words", "confidence", "alternatives"]  # Brodin's types I, II and III
+COUNTINGS: tuple[Counting, ...] = get_args(Counting)
 
 
-def word_counts(page: Page) -> Mapping[str, float]:
-    return Counter(WORD.findall(page.text.lower()))
+def word_counts(page: Page, counting: Counting = "words") -> Mapping[str, float]:
+    """An OCRed word counts as 1, as its confidence, or as that and each other reading's chance. Exact text is 1."""
+    if counting == "words" or not page.ocr:
+        return Counter(WORD.findall(page.text.lower()))
+    readings = [(line.text, 1.0) for line in page.lines if not line.words]
+    words = [word for line in page.lines for word in line.words]
+    readings += [(word.text, word.confidence) for word in words]
+    if counting == "alternatives":
+        readings += [other for word in words for other in word.alternatives]
+    counts: dict[str, float] = defaultdict(float)
+    for text, chance in readings:
+        if chance > 0:
+            for term in WORD.findall(unicodedata.normalize("NFKC", text).lower()):
+                counts[term] += chance
+    return dict(counts)
 
 
 class Vocabulary:
-    def __init__(self, idf: Mapping[str, float]) -> None:
+    def __init__(self, idf: Mapping[str, float], counting: Counting = "words") -> None:
+        if counting not in COUNTINGS:
+            raise ValueError(f"words cannot be counted by {counting!r}")
+        self.counting = counting
         self.terms = {term: position for position, term in enumerate(idf)}
         self.idf = np.array(list(idf.values()), np.float32)
 
@@ -28,10 +49,16 @@ class Vocabulary:
         return max(1, len(self.terms))
 
     @classmethod
-    def fit(cls, documents: Iterable[Iterable[Mapping[str, float]]], size: int, min_documents: int) -> Self:
+    def fit(
+        cls,
+        documents: Iterable[Iterable[Mapping[str, float]]],
+        size: int,
+        min_documents: int,
+        counting: Counting = "words",
+    ) -> Self:
         """The most frequent terms among those that several documents have: names and numbers stay out.
 
-        A document is given as the term counts of its pages, those of its copies included.
+        A document is given as the term counts of its pages, those of its copies included, made by `counting`.
         """
         total: Counter[str] = Counter()
         in_pages: Counter[str] = Counter()
@@ -47,7 +74,8 @@ class Vocabulary:
             in_documents.update(seen)
         shared = [term for term in total if in_documents[term] >= min_documents]
         chosen = sorted(sorted(shared, key=lambda term: (-total[term], term))[:size])
-        return cls({term: round(float(np.log((1 + pages) / (1 + in_pages[term]))) + 1, 5) for term in chosen})
+        idf = {term: round(float(np.log((1 + pages) / (1 + in_pages[term]))) + 1, 5) for term in chosen}
+        return cls(idf, counting)
 
     def weigh(self, counts: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
         """A sparse vector of length 1: positions and values."""
@@ -60,13 +88,16 @@ class Vocabulary:
     def vectors(self, pages: Sequence[Page]) -> np.ndarray:
         matrix = np.zeros((len(pages), len(self)), np.float32)
         for row, page in zip(matrix, pages, strict=True):
-            positions, values = self.weigh(word_counts(page))
+            positions, values = self.weigh(word_counts(page, self.counting))
             row[positions] = values
         return matrix
 
     def save(self, folder: Path) -> None:
-        write_json(folder / FILE, {term: round(float(self.idf[at]), 5) for term, at in self.terms.items()})
+        idf = {term: round(float(self.idf[at]), 5) for term, at in self.terms.items()}
+        write_json(folder / FILE, {COUNTING_KEY: self.counting, **idf})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(read_json(folder / FILE))
+        saved = read_json(folder / FILE)
+        counting = saved.pop(COUNTING_KEY, "words")
+        return cls(saved, counting)

@@ -22,6 +22,7 @@ from ruamel.yaml import YAML, YAMLError
 from docseam import defaults
 from docseam.errors import UsageError
 from docseam.models.model import FAMILIES, FAMILY_OF
+from docseam.models.vocabulary import Counting
 from docseam.ocr.engine import OcrSettings
 from docseam.pages.page import ReadSettings
 
@@ -58,6 +59,7 @@ class Augment(Section):
 class Vectorize(Section):
     words: PositiveInt
     min_documents: Annotated[int, Field(ge=2)]
+    counting: Counting
 
 
 class Merge(Section):

@@ -6,12 +6,13 @@ from docseam.training.vectors import save_vectors, sparse_rows
 
 def run(params: Params) -> str:
     corpus = data.load_corpus(data.AUGMENTED)
-    counts = [word_counts(page) for page in corpus.every_page()]
+    settings = params.vectorize
+    counts = [word_counts(page, settings.counting) for page in corpus.every_page()]
     documents = (
         [counts[row] for version in corpus.with_copies(name) for row in corpus.rows[name][version]]
         for name in corpus.part("train")["id"]
     )
-    vocabulary = Vocabulary.fit(documents, params.vectorize.words, params.vectorize.min_documents)
+    vocabulary = Vocabulary.fit(documents, settings.words, settings.min_documents, settings.counting)
     vocabulary.save(data.VECTORS)
     save_vectors(sparse_rows(map(vocabulary.weigh, counts), len(vocabulary)), data.VECTORS)
     return f"{len(counts)} pages in, as many vectors of {len(vocabulary)} words out"
