@@ -13,8 +13,8 @@ read:
   glance: 150  # how much of a scan a first look reads, in line heights of text; 0 reads all
 
 ocr:
-  engine: ppocr  # or doctr
-  weights: null  # a folder; by default, RapidOCR's files for ppocr and the publisher's for doctr
+  engine: ppocr  # or doctr or tesseract
+  weights: null  # a folder; by default, the engine's own
   precision: auto  # int8 and bf16 where the processor has them, or f32
   detector: db_resnet50  # doctr only: an architecture or a Hugging Face repository
   recogniser: crnn_mobilenet_v3_small
@@ -43,6 +43,7 @@ svm:
 
 window:
   max_epochs: 6  # the epoch with the lowest validation loss is kept
+  repeats: 1  # trainings from successive seeds, of which the lowest validation loss is kept
   batch_size: 32
   learning_rate: 0.001
   weight_decay: 0.01

@@ -1,64 +1,100 @@
-"""docTR, the thesis's engine. It always finds and reads the whole page."""
+"""docTR, the thesis's engine."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
+from platformdirs import user_cache_path
 
 from docseam.errors import UsageError, require_extra
-from docseam.ocr.engine import OcrLine, OcrSettings, Pick, Word
-from docseam.ocr.geometry import corners_of
+from docseam.files import read_json
+from docseam.ocr.boxed import BoxedEngine, BoxedWord
+from docseam.ocr.device import usable_gpu
+from docseam.ocr.engine import OcrSettings
+
+REPOSITORY_FILES = ("config.json", "pytorch_model.bin")
 
 
-class DocTr:
+class DocTr(BoxedEngine):
     def __init__(self, settings: OcrSettings) -> None:
         require_extra("doctr", "doctr")
-        import torch
-        from doctr import models
+        from doctr.models import ocr_predictor
 
-        torch.set_num_threads(1)
-        self.predictor = models.ocr_predictor(
-            _network(models.detection, settings.detector, settings.weights),
-            _network(models.recognition, settings.recogniser, settings.weights),
-        ).to("cuda" if torch.cuda.is_available() else "cpu")
+        folder = Path(settings.weights).expanduser() if settings.weights else None
+        detector = _network("detection", settings.detector, folder)
+        recogniser = _network("recognition", settings.recogniser, folder)
+        self.device = usable_gpu() or "cpu"
+        self.predictor = ocr_predictor(detector, recogniser).to(self.device)
 
-    def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
+    def boxed_lines(self, image: np.ndarray) -> list[list[BoxedWord]]:
         page = self.predictor([np.dstack([image] * 3)]).pages[0]
-        return [_line(line, image.shape) for block in page.blocks for line in block.lines]
+        pixels = image.shape[::-1] * 2
+        return [
+            [
+                BoxedWord(word.value, tuple((np.ravel(word.geometry) * pixels).tolist()), round(word.confidence, 3))
+                for word in line.words
+                if word.value.strip()
+            ]
+            for block in page.blocks
+            for line in block.lines
+        ]
 
 
-def _line(line: Any, shape: tuple[int, ...]) -> OcrLine:
-    (left, _), (right, _) = line.geometry
-    words = tuple(
-        Word(
-            word.value,
-            *(float((x - left) / (right - left)) for x, _ in word.geometry),
-            float(word.confidence),
-        )
-        for word in line.words
-    )
-    return OcrLine(corners_of(np.array(line.geometry) * shape[::-1])[0], words)
-
-
-def _network(family: Any, name: str, folder: str | None) -> Any:
-    """An architecture with weights from the folder or its publisher, or a Hugging Face repository's model."""
-    from doctr.models import from_hub
-
-    if "/" not in name and not callable(getattr(family, name, None)):
-        raise UsageError(f"docTR has no architecture named {name!r} in {family.__name__}")
-    path = Path(folder).expanduser() / f"{name}.pt" if folder and "/" not in name else None
+def _network(task: str, name: str, folder: Path | None) -> Any:
+    """An architecture or a repository's model. With a folder, nothing is downloaded."""
     try:
         if "/" in name:
-            return from_hub(name)
-        network = getattr(family, name)(pretrained=path is None, pretrained_backbone=False)
-        if path:
-            network.from_pretrained(str(path))
+            return _from_repository(task, name, folder)
+        network = _untrained(task, name)
+        if folder:
+            network.from_pretrained(str(_saved(name, folder)))
+        else:
+            _download(network)
         return network
-    except Exception as error:
+    except Exception as error:  # torch, the hub and urllib each have errors of their own
+        origin = folder or ("Hugging Face" if "/" in name else "its publisher")
         raise UsageError(
-            f"docTR's weights for {name} could not be loaded from {path or 'the network'}: {error}. "
-            "Set ocr.weights to a folder that holds ARCHITECTURE.pt for the detector and the recogniser"
+            f"docTR's {task} model {name} could not be loaded from {origin}: {' '.join(str(error).split())[:300]}. "
+            "Check ocr.detector and ocr.recogniser, or set ocr.weights to a folder with ARCHITECTURE.pt for each"
         ) from error
+
+
+def _untrained(task: str, architecture: str, **options: Any) -> Any:
+    from doctr import models
+
+    family = getattr(models, task)
+    if architecture not in family.zoo.ARCHS:
+        raise ValueError(f"{architecture} is not one of {', '.join(family.zoo.ARCHS)}")
+    return getattr(family, architecture)(pretrained=False, pretrained_backbone=False, **options)
+
+
+def _saved(architecture: str, folder: Path) -> Path:
+    """The publisher's own files have a hash after the name."""
+    found = [path for path in folder.glob("*.pt") if path.stem.partition("-")[0] == architecture]
+    if len(found) != 1:
+        raise ValueError(f"it must hold one {architecture}.pt or {architecture}-HASH.pt, and holds {len(found)}")
+    return found[0]
+
+
+def _download(network: Any) -> None:
+    if not network.cfg.get("url"):  # docTR would only warn, and read with random weights
+        raise ValueError("none are published")
+    with FileLock(user_cache_path("docseam", ensure_exists=True) / "doctr.lock"):  # every worker gets here at once
+        network.from_pretrained(network.cfg["url"])
+
+
+def _from_repository(task: str, name: str, folder: Path | None) -> Any:
+    """Not docTR's `from_hub`, which also fetches a backbone from the publisher only to overwrite it."""
+    from huggingface_hub import hf_hub_download
+
+    config, weights = (folder / name / file if folder else hf_hub_download(name, file) for file in REPOSITORY_FILES)
+    saved = read_json(Path(config))
+    options = {key: saved[key] for key in ("vocab", "input_shape") if task == "recognition" and key in saved}
+    network = _untrained(task, saved["arch"], **options)
+    network.cfg = network.cfg | {key: saved[key] for key in ("mean", "std", "input_shape") if key in saved}
+    network.from_pretrained(str(weights))
+    return network
 
 
 load = DocTr

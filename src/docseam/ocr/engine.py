@@ -11,7 +11,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class OcrSettings:
-    engine: Literal["ppocr", "doctr"]
+    engine: Literal["ppocr", "doctr", "tesseract"]
     weights: str | None
     precision: Literal["auto", "f32"]
     detector: str
@@ -36,6 +36,10 @@ Pick = Callable[[np.ndarray], np.ndarray]
 
 
 class Engine(Protocol):
+    @property
+    def device(self) -> str:
+        """Where it runs: `cpu`, or a GPU as torch names it."""
+
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
         """Read a grey image. `pick` and `places` (lines' known corners) save work, and may be ignored."""
 

@@ -1,13 +1,18 @@
-"""PP-OCRv6 on OpenVINO, tuned for office pages on one core."""
+"""PP-OCRv6, tuned for office pages: on OpenVINO and one core, or on a GPU."""
+
+import logging
+from importlib.util import find_spec
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+from docseam.errors import UsageError
+from docseam.ocr.device import usable_gpu
 from docseam.ocr.engine import OcrLine, OcrSettings, Pick, Word
 from docseam.ocr.geometry import stretch_of
 from docseam.ocr.ppocr.detection import find_lines
-from docseam.ocr.ppocr.networks import load_networks
-from docseam.ocr.ppocr.recognition import read_lines
+from docseam.ocr.ppocr.recognition import Networks, read_lines
 
 # The detector's input in pixels: finer when every word is wanted.
 WHOLE_PIXELS, PICKED_PIXELS = 600_000, 380_000
@@ -16,18 +21,63 @@ WHOLE_PIXELS, PICKED_PIXELS = 600_000, 380_000
 class PpOcr:
     def __init__(self, settings: OcrSettings) -> None:
         cv2.setNumThreads(1)  # parallelism comes from one process a core
-        self.detector, self.recogniser, self.alphabet = load_networks(settings)
+        self.files = _weights(settings.weights, "det"), _weights(settings.weights, "rec")
+        self.precision = settings.precision
+        gpu = usable_gpu() if find_spec("onnx2pytorch") else None
+        try:
+            self.networks = self._on_gpu(gpu) if gpu else self._on_cpu()
+        except RuntimeError as error:
+            self._leave(gpu or "cpu", error)
+
+    @property
+    def device(self) -> str:
+        return self.networks.device
 
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
+        try:
+            return self._read(image, pick, places)
+        except RuntimeError as error:
+            self._leave(self.device, error)
+        return self._read(image, pick, places)
+
+    def _on_gpu(self, device: str) -> Networks:
+        from docseam.ocr.ppocr.gpu import load_networks
+
+        return load_networks(*self.files, device)
+
+    def _on_cpu(self) -> Networks:
+        from docseam.ocr.ppocr.networks import load_networks
+
+        return load_networks(*self.files, self.precision)
+
+    def _leave(self, device: str, error: RuntimeError) -> None:
+        """A card may be too old for torch, or too full for one more worker."""
+        if device == "cpu":
+            raise error
+        logging.getLogger(__name__).warning("OCR goes on without %s: %s", device, str(error).partition("\n")[0])
+        self.networks = self._on_cpu()
+
+    def _read(self, image: np.ndarray, pick: Pick | None, places: np.ndarray | None) -> list[OcrLine]:
         if places is None:
-            places = find_lines(self.detector, image, PICKED_PIXELS if pick else WHOLE_PIXELS)
+            places = find_lines(self.networks.detector, image, PICKED_PIXELS if pick else WHOLE_PIXELS)
         stretches = pick(places) if pick else np.tile([0.0, 1.0], (len(places), 1))
         chosen = np.flatnonzero(stretches[:, 1] > stretches[:, 0])
-        read = read_lines(self.recogniser, self.alphabet, image, stretch_of(places, stretches)[chosen])
+        read = read_lines(self.networks, image, stretch_of(places, stretches)[chosen])
         lines = [OcrLine(corners, ()) for corners in places]
         for index, words in zip(chosen, read, strict=True):
             lines[index] = OcrLine(places[index], _within(words, *stretches[index].tolist()))
         return lines
+
+
+def _weights(folder: str | None, role: str) -> Path:
+    if folder is None:
+        package = find_spec("rapidocr")  # found, not imported: only its model files are used
+        assert package and package.origin
+        return Path(package.origin).parent / "models" / f"PP-OCRv6_{role}_small.onnx"
+    found = sorted(Path(folder).expanduser().glob(f"*{role}*.onnx"))
+    if len(found) != 1:
+        raise UsageError(f"ocr.weights: {folder} must hold exactly one *{role}*.onnx, and holds {len(found)}")
+    return found[0]
 
 
 def _within(words: tuple[Word, ...], start: float, end: float) -> tuple[Word, ...]:

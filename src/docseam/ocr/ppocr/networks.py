@@ -1,7 +1,6 @@
-"""Turns PP-OCR's published ONNX files into fast networks, once for each machine."""
+"""Turns PP-OCR's published ONNX files into fast networks for the CPU, once for each machine."""
 
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +8,19 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from docseam.errors import UsageError
 from docseam.files import digest, folder_digest, read_json, write_json
-from docseam.ocr.engine import OcrSettings
 from docseam.ocr.ppocr.detection import Network
+from docseam.ocr.ppocr.recognition import Networks
 
 # OpenVINO's converter reports usage as it is imported, and has no switch. OpenVINO does without it.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 
 
-def load_networks(settings: OcrSettings) -> tuple[Network, Network, list[str]]:
-    """The detector, the recogniser and the recogniser's alphabet."""
-    detector, recogniser = (_weights(settings.weights, role) for role in ("det", "rec"))
+def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
     core = ov.Core()
-    abilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") if settings.precision == "auto" else []
-    int8 = settings.precision == "auto" and _has_exact_int8()
+    abilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") if precision == "auto" else []
+    int8 = precision == "auto" and _has_exact_int8()
     stamps = [(str(path), path.stat().st_size, path.stat().st_mtime) for path in (detector, recogniser)]
     key = digest(stamps, int8, ov.get_version(), folder_digest(Path(__file__).parent, "*.py"))
     folder = user_cache_path("docseam") / "ppocr" / key[:16]
@@ -43,24 +39,14 @@ def load_networks(settings: OcrSettings) -> tuple[Network, Network, list[str]]:
         "INFERENCE_PRECISION_HINT": "bf16" if "BF16" in abilities else "f32",
     }
     det, rec = (_runner(core.compile_model(folder / f"{role}.xml", "CPU", config)) for role in ("det", "rec"))
-    return det, rec, read_json(folder / "alphabet.json")
+    # Strips are read lazily, since each answer overwrites the last.
+    return Networks(det, lambda strips: (rec(strip)[0] for strip in strips), read_json(folder / "alphabet.json"), "cpu")
 
 
 def _has_exact_int8() -> bool:
     """Without VNNI, int8 sums saturate and the text is ruined."""
     features = np._core._multiarray_umath.__cpu_features__  # type: ignore[attr-defined]
     return bool(features.get("AVX512VNNI"))
-
-
-def _weights(folder: str | None, role: str) -> Path:
-    if folder is None:
-        package = find_spec("rapidocr")  # found, not imported: only its model files are used
-        assert package and package.origin
-        return Path(package.origin).parent / "models" / f"PP-OCRv6_{role}_small.onnx"
-    found = sorted(Path(folder).expanduser().glob(f"*{role}*.onnx"))
-    if len(found) != 1:
-        raise UsageError(f"ocr.weights: {folder} must hold exactly one *{role}*.onnx, and holds {len(found)}")
-    return found[0]
 
 
 def as_input(image: np.ndarray) -> np.ndarray:

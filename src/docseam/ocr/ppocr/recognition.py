@@ -1,7 +1,8 @@
 """Reads line images with PP-OCR's recognition network."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,19 +21,27 @@ WIDEST_LINE = 4096 - GAP
 DOUBTFUL = 0.9
 
 
-def read_lines(
-    network: Network, alphabet: Sequence[str], image: np.ndarray, corners: np.ndarray
-) -> list[tuple[Word, ...]]:
+class Networks(NamedTuple):
+    detector: Network
+    recogniser: Callable[[Sequence[np.ndarray]], Iterable[np.ndarray]]  # from strips to the output steps of each
+    alphabet: Sequence[str]
+    device: str
+
+
+def read_lines(networks: Networks, image: np.ndarray, corners: np.ndarray) -> list[tuple[Word, ...]]:
     crops = [_crop(image, *line) for line in zip(corners, *extents(corners), strict=True)]
-    found: list[tuple[Word, ...]] = [()] * len(crops)
+    strips, layouts = [], []
     for members in _pack([crop.shape[1] + GAP for crop in crops]):
         starts = np.cumsum([0] + [crops[index].shape[1] + GAP for index in members])
         strip = np.full((HEIGHT, math.ceil(starts[-1] / STRIP_STEP) * STRIP_STEP), 255, np.uint8)
         for index, start in zip(members, starts, strict=False):
             strip[:, start + GAP // 2 :][:, : crops[index].shape[1]] = crops[index]
-        frames = network(strip)[0]
-        for index, start, end in zip(members, starts, starts[1:], strict=False):
-            found[index] = _decode(frames[start // FRAME : end // FRAME], alphabet)
+        strips.append(strip)
+        layouts.append(zip(members, starts // FRAME, starts[1:] // FRAME, strict=False))
+    found: list[tuple[Word, ...]] = [()] * len(crops)
+    for layout, frames in zip(layouts, networks.recogniser(strips), strict=True):
+        for index, start, end in layout:
+            found[index] = _decode(frames[start:end], networks.alphabet)
     return found
 
 

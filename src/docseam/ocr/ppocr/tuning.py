@@ -1,67 +1,34 @@
-"""Rewrites PP-OCR's graphs for speed: grey input, lower lines, a Latin alphabet and int8 sums."""
+"""Prepares PP-OCR's networks for OpenVINO, with int8 sums where they are safe."""
 
 import random
 import string
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-import onnx
-from onnx import numpy_helper
 from PIL import Image, ImageDraw, ImageFont
 
-from docseam.errors import UsageError
+from docseam.ocr.ppocr.graphs import detector_graph, recogniser_graph
 from docseam.ocr.ppocr.networks import as_input, ov
 from docseam.ocr.ppocr.recognition import HEIGHT
 
-BEYOND_LATIN = "€‘’“”„–—•™"
 NARROWEST_INT8 = 48  # channels
 
 
 def tuned_detector(core: Any, path: Path, int8: bool) -> Any:
-    model = _for_grey(onnx.load(path))
-    model.graph.node[-1].op_type = "Identity"  # the last sigmoid is a tenth of the time; log-odds will do
-    network = core.read_model(model.SerializeToString())
+    network = core.read_model(detector_graph(path).SerializeToString())
     if int8:
         _quantise(core, network, [_specimen(seed, (512, 640), (7, 22)) for seed in range(6)])
     return network
 
 
 def tuned_recogniser(core: Any, path: Path, int8: bool) -> tuple[Any, list[str]]:
-    model = _for_grey(onnx.load(path))
-    listed = {entry.key: entry.value for entry in model.metadata_props}.get("character")
-    if listed is None:
-        raise UsageError(f"ocr.weights: {path} does not list its characters; use RapidOCR's ONNX files")
-    alphabet = ["", *listed.splitlines(), " "]
-    kept = [index for index, letter in enumerate(alphabet) if letter < "\u0250" or letter in BEYOND_LATIN]
-    for tensor in model.graph.initializer:
-        if tensor.dims and tensor.dims[-1] == len(alphabet):
-            _edit(tensor, lambda values: values[..., kept])
-    for pool in (node for node in model.graph.node if node.op_type == "AveragePool"):
-        for attribute in pool.attribute:
-            if attribute.name in ("kernel_shape", "strides"):
-                attribute.ints[0] = HEIGHT // 16  # it pools away the rows that are left
-    model.graph.input[0].type.tensor_type.shape.dim[2].dim_value = HEIGHT
-    model.graph.output[0].type.tensor_type.shape.dim[2].dim_value = len(kept)
+    model, alphabet = recogniser_graph(path)
     network = core.read_model(model.SerializeToString())
     if int8:
         _quantise(core, network, [_specimen(seed, (640, HEIGHT), (20, 30)) for seed in range(24)])
-    return network, [alphabet[index] for index in kept]
-
-
-def _edit(tensor: onnx.TensorProto, change: Callable[[np.ndarray], np.ndarray]) -> None:
-    tensor.CopyFrom(numpy_helper.from_array(change(numpy_helper.to_array(tensor)), tensor.name))
-
-
-def _for_grey(model: onnx.ModelProto) -> onnx.ModelProto:
-    first = next(node for node in model.graph.node if node.op_type == "Conv")
-    weights = next(tensor for tensor in model.graph.initializer if tensor.name == first.input[1])
-    _edit(weights, lambda values: values.sum(axis=1, keepdims=True))
-    model.graph.input[0].type.tensor_type.shape.dim[1].dim_value = 1
-    del model.graph.value_info[:]
-    return model
+    return network, alphabet
 
 
 def _specimen(seed: int, size: tuple[int, int], letter_heights: tuple[int, int]) -> np.ndarray:
