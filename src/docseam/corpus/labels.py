@@ -21,6 +21,15 @@ class Span(NamedTuple):
     type: str  # empty when only the cuts are known
 
 
+def as_text(name: str) -> str:
+    """Behind an apostrophe, a spreadsheet takes a name for no formula, number or date. `read_rows` undoes it."""
+    return f"'{name}" if name and not name[0].isalpha() else name
+
+
+def _from_text(column: str, cell: str) -> str:
+    return cell[1:] if column in ("file", "type") and cell == as_text(cell[1:]) else cell
+
+
 def read_rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, Row]]:
     """Each row below the header, with its line number. The header is the first row that has `required`."""
     try:
@@ -35,7 +44,8 @@ def read_rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, Row]
                 for row in reader:
                     values = [cell.strip() for cell in row]
                     if any(values) and row != cells:
-                        yield reader.line_num, dict(zip(names, values + [""] * len(names), strict=False))
+                        named = zip(names, values + [""] * len(names), strict=False)
+                        yield reader.line_num, {name: _from_text(name, cell) for name, cell in named}
                 return
     raise CheckFailed(f"{path} has no header row with the columns {' and '.join(required)} (saved as UTF-8)")
 
@@ -83,7 +93,6 @@ def _spelt_on_disk(folder: Path, name: str, spellings: dict[str, str]) -> str:
 
 def _spans(path: Path, name: str, pages: dict[int, tuple[int, Row]], no: set[str]) -> list[Span]:
     spans: list[Span] = []
-    typed = any(row.get("type") for _, row in pages.values())
     for expected, (page, (line, row)) in enumerate(sorted(pages.items()), 1):
         place = f"{path}, line {line}"
         if page != expected:
@@ -94,11 +103,11 @@ def _spans(path: Path, name: str, pages: dict[int, tuple[int, Row]], no: set[str
         if mark is not None and mark not in YES | no:
             raise CheckFailed(f"{place}: starts_document is {row['starts_document']!r}; write 1 or 0")
         if not spans or (changed if mark is None else mark in YES):
-            if not kind and (typed or mark is None):
+            if not kind and mark is None:
                 raise CheckFailed(f"{place}: page {page} of {name} has no type")
             spans.append(Span(page, page, kind))
         elif kind and changed:
             raise CheckFailed(f"{place}: the type becomes {kind!r} on page {page} of {name}, where no document starts")
         else:
             spans[-1] = spans[-1]._replace(last_page=page)
-    return spans
+    return [span._replace(type="") if span.type.casefold() == "unknown" else span for span in spans]
