@@ -2,7 +2,7 @@
 
 import typer
 
-from docseam.cli import demo, splitting, training
+from docseam.cli import demo, serve, splitting, training
 
 app = typer.Typer(
     help="Learn an archive's document types, then cut any bundle into its documents.",
@@ -18,4 +18,5 @@ app.command()(training.evaluate)
 app.command()(splitting.split)
 app.command()(splitting.read)
 app.command()(splitting.export)
+app.command()(serve.serve)
 app.command()(training.ui)

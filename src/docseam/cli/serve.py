@@ -1,0 +1,65 @@
+"""The review page and the HTTP API."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from docseam.cli.common import ModelOption, PasswordOption, WorkersOption, WorkspaceOption, password_from
+from docseam.errors import UsageError
+
+if TYPE_CHECKING:
+    import socket
+
+SHORTEST_TOKEN = 16
+
+
+def serve(
+    workspace: WorkspaceOption = Path(),
+    model: ModelOption = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs DOCSEAM_TOKEN.")
+    ] = "127.0.0.1",
+    workers: WorkersOption = None,
+    max_upload: Annotated[int, typer.Option(min=1, metavar="MB", help="A larger upload gets 413.")] = 1000,
+    max_waiting: Annotated[int, typer.Option(min=1, metavar="N", help="More uploads, or jobs, get 429.")] = 64,
+    password_file: PasswordOption = None,
+) -> None:
+    """Review and correct splits in a browser, and split files over HTTP."""
+    import logging
+
+    import uvicorn
+
+    from docseam.pipeline.workspace import Workspace
+    from docseam.web.app import create_app
+    from docseam.web.guard import is_loopback
+    from docseam.web.limits import Limits
+    from docseam.web.service import Service
+
+    token = os.environ.get("DOCSEAM_TOKEN", "").strip() or None
+    if len(token or "") < SHORTEST_TOKEN and (token or not is_loopback(host)):
+        raise UsageError(
+            f"listening beyond this machine needs a token, and a token needs {SHORTEST_TOKEN} characters or more: "
+            "set DOCSEAM_TOKEN, for example to the output of `openssl rand -hex 16`"
+        )
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("docseam").setLevel(logging.INFO)
+    with _listen(host, port) as listener:
+        service = Service(Workspace(workspace), model, workers, password_from(password_file))
+        app = create_app(service, Limits(max_upload, max_waiting), token)
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        print(f"Review at {address} and see the API at {address}/docs. Ctrl+C stops.", flush=True)
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", server_header=False)).run([listener])
+
+
+def _listen(host: str, port: int) -> "socket.socket":
+    import socket
+
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise UsageError(f"cannot listen there ({error.strerror}): choose another --port or --host") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each small answer is held back for 40 ms
+    return listener

@@ -1,0 +1,94 @@
+"""The routes behind the review page."""
+
+from typing import Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Response, UploadFile
+from fastapi.responses import FileResponse
+
+from docseam.files import write_text
+from docseam.web.archives import write_stored, zipped
+from docseam.web.pictures import Size, picture
+from docseam.web.schemas import PROBLEMS, ZIP, Added, Decision, Details, Queue, Saved
+from docseam.web.service import Scratch, Served, Service
+from docseam.web.store import Missing
+from docseam.workers import outcome
+
+router = APIRouter(prefix="/v1/bundles", tags=["reviewing"], responses=PROBLEMS)
+
+
+@router.get("")
+def queue(service: Served) -> Queue:
+    """Every bundle, the least certain first."""
+    loaded, rows = service.champion.current(), service.store.listed("review")
+    for row in rows:
+        row["pages_done"], row["pages"] = service.intake.progress.get(row["id"], (0, row["pages"]))
+    model = {"name": loaded.name, "id": loaded.id} if loaded else None
+    return Queue.model_validate({"model": model, "outdated": len(_outdated(service, rows)), "bundles": rows})
+
+
+@router.post("", status_code=202)
+def add_bundle(service: Served, file: UploadFile) -> Added:
+    """Put a file in the queue."""
+    id, new = service.intake.add(file.file, file.filename or "file", "review")
+    return Added(id=id, new=new)
+
+
+@router.post("/split-again", status_code=204)
+def split_again(service: Served) -> None:
+    """Let the current model split the bundles that nobody has touched."""
+    service.intake.split_again(_outdated(service, service.store.listed("review")))
+
+
+@router.get("/{id}")
+def bundle(service: Served, id: str) -> Details:
+    """A bundle's documents, as suggested and as decided."""
+    loaded = service.champion.current()
+    with service.store.reading() as records:
+        found, made = records.get(id, "review"), records.types()
+    types = {*made, *(loaded.splitter.model.card.types if loaded else ())} - {"unknown"}
+    return Details(**vars(found), types=sorted(types, key=str.casefold))
+
+
+@router.put("/{id}", max_body_size=32 * 10**6)
+def decide(service: Served, id: str, decision: Decision) -> Saved:
+    """Save cuts and types. An accepted bundle is in the training source; any other is not. 409 if it is stale."""
+    documents = [document.model_dump() for document in decision.documents]
+    return Saved(revision=service.decisions.save(id, decision.revision, documents, decision.accepted))
+
+
+@router.delete("/{id}", status_code=204)
+def remove_bundle(service: Served, id: str, revision: int) -> None:
+    """Delete a bundle with its decisions, also from the training source."""
+    service.decisions.remove(id, revision)
+    service.intake.forget(id)
+
+
+@router.get("/{id}/pages/{page}", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+def page_picture(service: Served, id: str, page: int, size: Size = "small") -> Response:
+    """A page as a JPEG."""
+    source = service.intake.source(service.store.get(id, "review"))
+    if not 1 <= page <= source.pages:
+        raise Missing(f"there is no page {page}: the bundle has {source.pages}")
+    jpeg = outcome(service.painters.submit(picture, source, page, size))
+    return Response(jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600, immutable"})
+
+
+@router.get("/{id}/parts", response_class=FileResponse, responses=ZIP)
+async def bundle_parts(service: Served, scratch: Scratch, id: str) -> Response:
+    """A ZIP of the parts as decided so far, with `warnings.txt` if there are any."""
+
+    def pack() -> Response:
+        found, folder = service.store.get(id, "review"), scratch / "parts"
+        _, warnings = write_stored(service, found, folder)
+        if warnings:
+            write_text(folder / "warnings.txt", "".join(f"{warning}\n" for warning in warnings))
+        return zipped(folder, found.name)
+
+    return await to_thread.run_sync(pack, limiter=service.turns)
+
+
+def _outdated(service: Service, rows: list[dict[str, Any]]) -> list[str]:
+    loaded = service.champion.current()
+    untouched = (row for row in rows if row["status"] == "ready" and not row["touched"])
+    return [row["id"] for row in untouched if loaded and row["model"] != loaded.id]

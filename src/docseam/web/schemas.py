@@ -1,0 +1,112 @@
+"""The JSON of the HTTP API."""
+
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from docseam.splitting.result import Document
+from docseam.web.disk import printable
+from docseam.web.store import Status
+
+
+class Problem(BaseModel):
+    status: Literal["error", "refused"] = Field(description="`refused` when the file itself cannot be used.")
+    error: str = Field(description="The cause and the remedy.")
+    file: str | None = None
+
+
+class Model(BaseModel):
+    name: str
+    id: str = Field(description="Changes when another model is loaded.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    model: Model | None
+
+
+class Split(BaseModel):
+    """What `docseam split --json` prints."""
+
+    file: str
+    status: Literal["ok"]
+    pages: int
+    warnings: list[str]
+    documents: list[Document]
+
+
+class Job(BaseModel):
+    id: str
+    file: str
+    status: Literal["waiting", "running", "ok", "refused"]
+    pages_done: int
+    pages: int = Field(description="0 until the file is opened.")
+    error: str | None
+    result: Split | None
+
+
+def _type_name(text: str) -> str:
+    name = printable(text)
+    return "unknown" if name.casefold() in ("", "unknown") else name
+
+
+class Start(BaseModel):
+    """A document, which lasts until the next one starts."""
+
+    model_config = ConfigDict(extra="forbid")
+    first_page: int
+    type: Annotated[str, Field(max_length=255), AfterValidator(_type_name)]
+
+
+def _in_order(starts: list[Start]) -> list[Start]:
+    if starts[0].first_page != 1 or any(one.first_page >= other.first_page for one, other in pairwise(starts)):
+        raise ValueError("the first document must start on page 1, and each other on a later page")
+    return starts
+
+
+class Decision(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    revision: int = Field(description="The revision that this was made on.")
+    documents: Annotated[list[Start], Field(min_length=1), AfterValidator(_in_order)]
+    accepted: bool
+
+
+class Saved(BaseModel):
+    revision: int
+
+
+class Added(BaseModel):
+    id: str
+    new: bool = Field(description="False if a bundle with the same bytes was there already.")
+
+
+class Entry(BaseModel):
+    id: str
+    name: str
+    status: Status
+    error: str | None
+    pages: int
+    pages_done: int = 0
+    confidence: float | None = Field(description="The model's, of the least certain document.")
+    flagged: int = Field(description="How many documents the model wants reviewed.")
+    revision: int
+    touched: bool = Field(description="Whether a person has changed or accepted it.")
+
+
+class Queue(BaseModel):
+    model: Model | None
+    outdated: int = Field(description="Untouched bundles that this model has not split.")
+    bundles: list[Entry]
+
+
+class Details(Entry):
+    warnings: list[str]
+    documents: list[Start] = Field(description="As decided so far.")
+    suggested: list[Document] = Field(description="As the model gave them.")
+    start_chance: list[float] = Field(description="For each page, the model's chance that a document starts there.")
+    types: list[str] = Field(description="The model's types, and those made in review.")
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "The request cannot be met"}}
+ZIP: dict[int | str, dict[str, Any]] = {200: {"content": {"application/zip": {}}, "description": "A PDF a document"}}
