@@ -77,6 +77,15 @@ class Registry:
         made = self.client.create_model_version(NAME, logged.model_uri, run.info.run_id, tags, model_id=logged.model_id)
         return int(made.version)
 
+    def log_study(self, name: str, metrics: Mapping[str, float], files: list[Path]) -> None:
+        """A run that has results but no model."""
+        run = self.client.create_run(self._experiment(), run_name=name).info.run_id
+        for key, value in metrics.items():
+            self.client.log_metric(run, key, value)
+        for path in files:
+            self.client.log_artifact(run, str(path))
+        self.client.set_terminated(run)
+
     def versions(self) -> list[ModelVersion]:
         """Newest first."""
         return list(self.client.search_model_versions(f"name = '{NAME}'", order_by=["version_number DESC"]))

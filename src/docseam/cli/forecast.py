@@ -1,0 +1,83 @@
+"""The `forecast` subcommand."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from docseam.cli.common import JsonOption, require_training
+from docseam.errors import UsageError, require_extra
+from docseam.files import replacing
+
+PLOTS = (".png", ".svg", ".pdf")
+
+
+def forecast(
+    keywords: Annotated[int | None, typer.Option(metavar="N", help="Keywords that tell the classes apart.")] = None,
+    classes: Annotated[int | None, typer.Option(metavar="M", help="Document types.")] = None,
+    ocr_error: Annotated[float | None, typer.Option(metavar="RATE", help="Share of keywords read wrongly.")] = None,
+    epsilon: Annotated[float, typer.Option(help="Type II: a class's allowance for a wrong keyword.")] = 0.1,
+    seed: Annotated[int, typer.Option(min=0, help="Of the simulations.")] = 0,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Draw the paper's nine simulations.")
+    ] = None,
+    workspace: Annotated[
+        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Forecast for this workspace's archive.")
+    ] = None,
+    pages: Annotated[int, typer.Option(min=1, help="Workspace: sample pages to scan and read.")] = 40,
+    engines: Annotated[
+        list[str] | None,
+        typer.Option("--engine", metavar="NAME", help="Workspace: an engine to try. [default: those at hand]"),
+    ] = None,
+    compare_counting: Annotated[
+        bool, typer.Option("--compare-counting", help="Workspace: compare the ways to count words instead.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Forecast what OCR errors cost a classifier: from three numbers, or for a workspace's archive."""
+    missing = [keywords, classes, ocr_error].count(None)
+    if (missing < 3 or plot) and (workspace or engines or compare_counting):
+        raise UsageError("forecast either for a workspace, or with --keywords, --classes, --ocr-error and --plot")
+    if missing in (1, 2):
+        raise UsageError("give all three of --keywords, --classes and --ocr-error")
+    if plot and plot.suffix.lower() not in PLOTS:
+        raise UsageError(f"the name after --plot must end in one of {', '.join(PLOTS)}")
+    if keywords is not None and classes is not None and ocr_error is not None:
+        _print_rates(keywords, classes, ocr_error, epsilon, seed, as_json)
+    elif not plot:
+        _print_archive(workspace or Path(), pages, engines or [], compare_counting, as_json)
+    if plot:
+        require_extra("train", "matplotlib")
+        from docseam.evaluation.forecast.plots import simulations_figure
+
+        with replacing(plot) as draft:
+            simulations_figure(seed).savefig(draft, format=plot.suffix[1:].lower())
+
+
+def _print_rates(keywords: int, classes: int, ocr_error: float, epsilon: float, seed: int, as_json: bool) -> None:
+    from docseam.evaluation.forecast.theory import MOST_SIMULATED_CLASSES, simulate, type_1
+
+    rates: dict[str, float | None] = {"type_1": type_1(keywords, classes, ocr_error), "type_2": None, "type_3": None}
+    lines = ["The classifier's error rate", f"  type I    one word        {rates['type_1']:.4g}"]
+    if classes <= MOST_SIMULATED_CLASSES:
+        run = simulate(keywords, classes, ocr_error, epsilon, seed)
+        rates.update(type_2=run.type_2, type_3=run.type_3)
+        for name, rate in (("II   word and score", run.type_2), ("III  lattice", run.type_3)):
+            lines.append(f"  type {name:21}{rate:.4f} ± {run.interval(rate):.4f}")
+    else:
+        print(f"types II and III are not simulated beyond {MOST_SIMULATED_CLASSES} classes", file=sys.stderr)
+    rounded = {name: rate and float(f"{rate:.10g}") for name, rate in rates.items()}
+    print(json.dumps(rounded) if as_json else "\n".join(lines))
+
+
+def _print_archive(root: Path, pages: int, engines: list[str], compare_counting: bool, as_json: bool) -> None:
+    require_training()
+    from docseam.evaluation.forecast.summary import as_text
+    from docseam.pipeline.forecast import Study
+    from docseam.pipeline.workspace import Workspace
+
+    study = Study(Workspace(root), pages)
+    result, section = study.compare_countings() if compare_counting else study.forecast(engines)
+    print(json.dumps(result) if as_json else as_text(section))

@@ -1,0 +1,93 @@
+"""Runs the OCR forecast on a workspace, and keeps the result in its reports and in MLflow."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, get_args, get_type_hints
+
+import pandas as pd
+
+from docseam.errors import UsageError
+from docseam.evaluation.forecast.archive import forecast_archive
+from docseam.evaluation.forecast.classifier import CrossValidated, Recipe, typed_pages
+from docseam.evaluation.forecast.counting import compare_countings
+from docseam.evaluation.forecast.scans import OFFICE, POOR, Reading, read_sample, with_good_layer
+from docseam.evaluation.forecast.summary import counting_section, forecast_section
+from docseam.evaluation.report import sections
+from docseam.files import write_json, write_text
+from docseam.ocr.engine import OcrSettings, load_engine
+from docseam.pages.page import Page, ReadSettings
+from docseam.pipeline import data
+from docseam.pipeline.workspace import Workspace
+from docseam.workers import Workers
+
+ENGINES = get_args(get_type_hints(OcrSettings)["engine"])
+DOWNLOADS = ("doctr",)  # tried only when asked for, as they may fetch their weights
+Result = tuple[dict[str, Any], sections.Section]
+
+
+class Study:
+    def __init__(self, workspace: Workspace, sample: int) -> None:
+        if not all((workspace.root / path).exists() for path in (data.DOCUMENTS, data.PAGES, data.RESCANNED)):
+            raise UsageError(
+                f"{workspace.root} has no read pages: run `docseam train`, name another --workspace, "
+                "or give --keywords, --classes and --ocr-error"
+            )
+        self.workspace, self.sample = workspace, sample
+        self.params = params = workspace.params_file().checked()
+        self.recipe = Recipe(params.vectorize.words, params.vectorize.min_documents, params.svm.c, params.seed)
+        self.pages = typed_pages(data.load_corpus(data.RESCANNED, root=workspace.root), params.seed)
+        self.poor = [Reading(params.reading, scan, whole=not params.read.glance) for scan in POOR]
+
+    def forecast(self, engines: Sequence[str] = ()) -> Result:
+        """Every engine reads office scans whole and at a glance, and the workspace's own also poor ones."""
+        budgets = (True, False) if self.params.read.glance else (True,)
+        readings = [Reading(settings, OFFICE, whole) for settings in self._engines(engines) for whole in budgets]
+        classifier = CrossValidated(self.pages, self.recipe)
+        sample = with_good_layer(self.pages, self.workspace.root, self.sample)
+        read = self._read(sample, readings + self.poor)
+        result = forecast_archive(classifier, self.pages, sample, read, self.params.seed)
+        values = {key: value for key, value in result.items() if key not in ("curve", "readings")}
+        for row in result["readings"]:
+            values[f"{row['engine']} {row['budget']} {row['scan']}"] = row
+        return self._keep("forecast", result, forecast_section(result), values)
+
+    def compare_countings(self) -> Result:
+        sample = self.pages.head(self.sample)
+        poor = {reading.scan: pages for reading, pages in self._read(sample, self.poor).items()}
+        result = compare_countings(self.pages, sample, poor, self.recipe)
+        values = {row["scan"]: row for row in result["accuracy"]} | {"cpu_ms_a_page": result["cpu_ms_a_page"]}
+        return self._keep("counting", result, counting_section(result), values)
+
+    def _engines(self, asked: Sequence[str]) -> list[ReadSettings]:
+        own = self.params.reading
+        for name in set(asked) - set(ENGINES):
+            raise UsageError(f"there is no engine {name!r}: choose from {', '.join(ENGINES)}")
+        found = [own]
+        for name in ENGINES:
+            if name != own.ocr.engine and (name in asked if asked else name not in DOWNLOADS):
+                other = replace(own.ocr, engine=name, weights=None)
+                try:
+                    load_engine(other)
+                    found.append(replace(own, ocr=other))
+                except UsageError as error:
+                    if asked:
+                        raise
+                    data.say(f"{name} is left out: {error}")
+        return found
+
+    def _read(self, sample: pd.DataFrame, readings: Sequence[Reading]) -> dict[Reading, list[Page]]:
+        with Workers() as workers:
+            return read_sample(sample, readings, self.workspace.root, self.params.seed, self.workspace.cache, workers)
+
+    def _keep(self, name: str, result: dict[str, Any], section: sections.Section, values: dict[str, Any]) -> Result:
+        from docseam.pipeline.registry import Registry
+
+        files = [self.workspace.reports / f"{name}.json"]
+        write_json(files[0], result)
+        if section.figure:
+            files.append(files[0].with_suffix(".svg"))
+            write_text(files[1], section.figure)
+        section.save(name, self.workspace.root / sections.FOLDER)
+        flat = pd.json_normalize({name: values}, sep="/").select_dtypes("number").iloc[0]
+        Registry(self.workspace).log_study(name, {key.replace(" ", "_"): value for key, value in flat.items()}, files)
+        return result, section
