@@ -162,6 +162,7 @@ stages:
         - .docseam/code/models/model.py
         - .docseam/code/models/window.py
         - .docseam/code/training/calibration.py
+        - .docseam/code/training/batches.py
         - .docseam/code/training/networks.py
         - .docseam/code/training/window.py
       params: [seed, read, ocr, window, review]

@@ -73,6 +73,7 @@ class Svm(Section):
 
 class Window(Section):
     max_epochs: PositiveInt
+    repeats: PositiveInt
     batch_size: PositiveInt
     learning_rate: PositiveFloat
     weight_decay: Weight

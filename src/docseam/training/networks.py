@@ -1,16 +1,42 @@
-"""The thesis's nine networks (3.3 and 6.1) as one Lightning module with pluggable encoders."""
+"""The thesis's nine networks (3.3 and 6.1) as one module with pluggable encoders, and their saved form."""
 
+import warnings
 from itertools import pairwise
+from pathlib import Path
+from typing import Any
 
-import lightning
 import torch
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
+from docseam.models.model import read_card
+from docseam.models.vocabulary import Vocabulary
+from docseam.models.window import ENCODER, HEAD
+from docseam.pages.page import THUMBNAIL
+
 FILTERS = (3, 30, 60, 90, 120)
+SEEN_ROWS, SEEN_COLUMNS = 78, 46  # pooling rounds down four times, so no other pixel of the 90x60 reaches a feature
 IMAGE_FEATURES, TEXT_FEATURES = 360, 75
 CUT_HIDDEN, TYPE_HIDDEN = 16, 32
-NO_TYPE = -100  # cross-entropy passes over it
+WEIGHTS = "network.safetensors"
+
+
+class Block(nn.Conv2d):
+    """Convolution, pooling, ReLU and dropout of whole feature maps."""
+
+    def __init__(self, before: int, after: int, dropout: float) -> None:
+        super().__init__(before, after, 3)
+        self.dropout = nn.Dropout2d(dropout)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        weight, bias = self.weight, self.bias
+        if self.training and bias is not None:
+            # Filters of zeros fill up a vector register. They change nothing, and take a third off the time.
+            spare = -self.out_channels % 16
+            weight = functional.pad(weight, (0, 0, 0, 0, 0, maps.shape[1] - self.in_channels, 0, spare))
+            bias = functional.pad(bias, (0, spare))
+        return self.dropout(functional.max_pool2d(functional.conv2d(maps, weight, bias), 2).relu())
 
 
 class ImageEncoder(nn.Module):
@@ -20,16 +46,12 @@ class ImageEncoder(nn.Module):
 
     def __init__(self, dropout: float) -> None:
         super().__init__()
-        self.blocks = nn.Sequential(
-            *(
-                nn.Sequential(nn.Conv2d(before, after, 3), nn.MaxPool2d(2), nn.ReLU(), nn.Dropout2d(dropout))
-                for before, after in pairwise(FILTERS)
-            )
-        )
+        self.blocks = nn.Sequential(*(Block(before, after, dropout) for before, after in pairwise(FILTERS)))
 
     def page(self, images: Tensor, words: Tensor) -> Tensor:
         # Ink counts as 1 and paper as 0: with white as 1, nearly all that the first layer sees is constant.
-        return self.blocks(1 - images.permute(0, 3, 1, 2) / 255).flatten(1)
+        ink = 1 - images[:, :SEEN_ROWS, :SEEN_COLUMNS].float().permute(0, 3, 1, 2) / 255
+        return self.blocks(ink)[:, : FILTERS[-1]].flatten(1)
 
     def window(self, pages: Tensor) -> Tensor:
         return pages
@@ -47,7 +69,7 @@ class TextEncoder(nn.Module):
         self.gain = words**0.5 / 4  # TF-IDF vectors have length 1, far less than the initial weights expect
 
     def page(self, images: Tensor, words: Tensor) -> Tensor:
-        return self.input(words * self.gain)
+        return self.input(words.float() * self.gain)
 
     def window(self, pages: Tensor) -> Tensor:
         states = [torch.zeros_like(pages[:, 0])]
@@ -56,23 +78,11 @@ class TextEncoder(nn.Module):
         return torch.stack(states[1:], 1)
 
 
-class WindowNetwork(lightning.LightningModule):
-    def __init__(
-        self,
-        name: str,
-        words: int,
-        types: int,
-        learning_rate: float,
-        weight_decay: float,
-        dense_dropout: float,
-        map_dropout: float,
-        type_loss_weight: float,
-        cut_loss_weight: float,
-    ) -> None:
+class WindowNetwork(nn.Module):
+    def __init__(self, name: str, words: int, types: int, dense_dropout: float = 0, map_dropout: float = 0) -> None:
         super().__init__()
-        self.save_hyperparameters(logger=False)
         kind, context = name.split("-")
-        self.context = int(context)
+        self.context, self.words = int(context), words
         self.parts: list[ImageEncoder | TextEncoder] = []
         if kind != "rnn":
             self.parts.append(ImageEncoder(map_dropout))
@@ -97,28 +107,42 @@ class WindowNetwork(lightning.LightningModule):
         """`windows` holds positions among the pages, so a page in several windows is encoded once."""
         return self.decide(functional.embedding(windows, self.encode(images, words)))
 
-    def training_step(self, batch: tuple[Tensor, ...]) -> Tensor:
-        return self._loss("train_loss", *batch)
-
-    def validation_step(self, batch: tuple[Tensor, ...]) -> Tensor:
-        return self._loss("validation_loss", *batch)
-
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(
-            self.parameters(),
-            self.hparams["learning_rate"],
-            weight_decay=self.hparams["weight_decay"],
-            fused=True,
-        )
-
-    def _loss(self, name: str, images: Tensor, words: Tensor, windows: Tensor, cuts: Tensor, types: Tensor) -> Tensor:
-        cut_scores, type_scores = self(images, words, windows)
-        type_loss = functional.cross_entropy(type_scores, types, reduction="sum") / len(types)
-        cut_loss = functional.cross_entropy(cut_scores, cuts)
-        loss = self.hparams["type_loss_weight"] * type_loss + self.hparams["cut_loss_weight"] * cut_loss
-        self.log(name, loss, on_step=False, on_epoch=True, batch_size=len(cuts))
-        return loss
-
 
 def _head(inputs: int, hidden: int, outputs: int, dropout: float) -> nn.Module:
     return nn.Sequential(nn.Dropout(dropout), nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+class _Step(nn.Module):
+    """One method of a network as a module, which is what the exporter takes."""
+
+    def __init__(self, network: WindowNetwork, method: str) -> None:
+        super().__init__()
+        self.network, self.method = network, method
+
+    def forward(self, *inputs: Tensor) -> Any:
+        return getattr(self.network, self.method)(*inputs)
+
+
+def save_network(network: WindowNetwork, folder: Path) -> None:
+    """As ONNX for splitting, and as weights for Grad-CAM."""
+    network = network.cpu().eval()
+    (folder / WEIGHTS).write_bytes(save({name: values.contiguous() for name, values in network.state_dict().items()}))
+    pages = {"images": torch.zeros(2, *THUMBNAIL[::-1], 3, dtype=torch.uint8), "words": torch.zeros(2, network.words)}
+    windows = {"windows": network.encode(**pages).detach()[:, None].repeat(1, 2 * network.context, 1)}
+    for name, method, inputs in ((ENCODER, "encode", pages), (HEAD, "decide", windows)):
+        with warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(
+                _Step(network, method).eval(),
+                tuple(inputs.values()),
+                folder / name,
+                input_names=list(inputs),
+                dynamic_axes={key: {0: "count"} for key in inputs},
+                dynamo=False,  # tracing takes a fraction of a second, and torch.export many seconds
+            )
+
+
+def load_network(folder: Path) -> WindowNetwork:
+    card = read_card(folder)
+    network = WindowNetwork(card.name, len(Vocabulary.load(folder)), len(card.types))
+    network.load_state_dict(load_file(folder / WEIGHTS))
+    return network.eval()

@@ -1,33 +1,46 @@
-from functools import partial
+import shutil
+from pathlib import Path
 
 import pandas as pd
 
-from docseam.files import write_json
+from docseam.corpus.corpus import Corpus
+from docseam.files import digest, file_digest, folder_digest, write_json
 from docseam.models.vocabulary import Vocabulary
 from docseam.pipeline import data
 from docseam.pipeline.params import Params
+from docseam.pipeline.workspace import PRIVATE
+from docseam.training import batches, networks, window
 from docseam.training.calibration import calibrate_on_validation
-from docseam.training.networks import WindowNetwork
 from docseam.training.vectors import load_vectors
-from docseam.training.window import Batches, export_network, fit_network, on_device
 
 
 def run(params: Params, name: str) -> str:
-    corpus, vectors, settings = data.load_corpus(data.AUGMENTED), load_vectors(data.VECTORS), params.window
-    pages = on_device(corpus.thumbnails(), vectors)
-    batches = {
-        use: Batches(pages, windows, corpus.types, int(name[-1]), settings.batch_size)
-        for use, windows in pd.read_parquet(data.WINDOWS).groupby("use")
-    }
-    shape = settings.model_dump(exclude={"max_epochs", "batch_size"})
-    build = partial(WindowNetwork, name, vectors.shape[1], len(corpus.types), **shape)
-    first, history = fit_network(build, batches["selection"], batches["validation"], settings.max_epochs, params.seed)
-    final, _ = fit_network(build, batches["final"], None, history.best_epoch, params.seed)
+    corpus, windows = data.load_corpus(data.AUGMENTED), pd.read_parquet(data.WINDOWS)
+    pages = batches.on_device(corpus.thumbnails(), load_vectors(data.VECTORS))
+    settings = params.window.model_dump()
+    trained = window.train_window(name, pages, windows, corpus.types, settings, params.seed, checkpoints(name, params))
+    save(name, trained, corpus, params)
+    size = sum(weights.numel() for weights in trained.networks["final"].parameters())
+    best = window.best_epoch(trained.histories[0])["epoch"]
+    return f"{(windows['use'] == 'selection').sum()} windows in, {size} parameters out, best after epoch {best}"
+
+
+def save(name: str, trained: window.Trained, corpus: Corpus, params: Params) -> None:
     folders = dict(data.model_folders(name, corpus, params))
-    for network, folder in zip((first, final), folders.values(), strict=True):
+    for fit, folder in folders.items():
         Vocabulary.load(data.VECTORS).save(folder)
-        export_network(network, folder)
-    write_json(data.MODELS / name / "history.json", history.epochs)
+        networks.save_network(trained.networks[fit], folder)
+    write_json(data.MODELS / name / "history.json", trained.histories[0])
+    write_json(data.MODELS / name / "other_seeds.json", trained.histories[1:])
     calibrate_on_validation(folders["selection"], folders["final"], corpus, params.review.precision, params.seed)
-    size = sum(weights.numel() for weights in final.parameters())
-    return f"{len(batches['selection'].rows)} windows in, {size} parameters out, best after epoch {history.best_epoch}"
+
+
+def checkpoints(name: str, params: Params) -> Path:
+    """A folder for just this data, code and settings, outside the outputs that DVC deletes. Stale ones are removed."""
+    code = [Path(str(module.__file__)) for module in (batches, networks, window)]
+    inputs = [file_digest(path) for path in (data.PAGES, data.AUGMENTED, data.WINDOWS, *code)]
+    settings = params.window.model_dump(exclude={"max_epochs", "repeats"})
+    folder = PRIVATE / "checkpoints" / name / digest(inputs, folder_digest(data.VECTORS), settings, batches.DEVICE)[:16]
+    for stale in set(folder.parent.glob("*")) - {folder}:
+        shutil.rmtree(stale)
+    return folder
