@@ -29,6 +29,7 @@ class Outcome:
     truths: Sequence[Truth]
     verdicts: Sequence[Verdict]
     calibration: Calibration
+    documents: Sequence[Sequence[str]] = ()  # the ids in each file
 
     @cached_property
     def matches(self) -> list[tuple[np.ndarray, np.ndarray]]:

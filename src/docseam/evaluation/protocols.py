@@ -81,12 +81,10 @@ class Examiner:
             Truth(lengths[list(file)], types[list(file)], np.array(file if shared else [number]))
             for number, file in enumerate(files)
         ]
-        verdicts = []
+        named, verdicts = [[names[index] for index in file] for file in files], []
         for start in range(0, len(files), BATCH):
-            verdicts += self._decide(
-                [[names[index] for index in file] for file in files[start : start + BATCH]], rescanned
-            )
-        return Outcome(truths, verdicts, self.model.card.calibration)
+            verdicts += self._decide(named[start : start + BATCH], rescanned)
+        return Outcome(truths, verdicts, self.model.card.calibration, named)
 
     def _decide(self, files: list[list[str]], rescanned: bool) -> list[Verdict]:
         def joined(file: list[str], version: str) -> np.ndarray:
