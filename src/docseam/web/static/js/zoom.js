@@ -9,13 +9,17 @@ let settling;
 export function toggleZoom() {
   dialog.classList.remove("magnified");
   if (dialog.open) dialog.close();
-  else dialog.showModal();
+  else open();
+}
+
+function open() {
+  dialog.showModal();
+  dialog.focus(); // not its first button, which would cut at Enter
 }
 
 export function toggleMagnified() {
-  if (!dialog.open) dialog.showModal();
+  if (!dialog.open) open();
   dialog.classList.toggle("magnified");
-  dialog.focus();
 }
 
 export const isMagnified = () => dialog.open && dialog.classList.contains("magnified");
