@@ -36,15 +36,17 @@ class Study:
         self.params = params = workspace.params_file().checked()
         self.recipe = Recipe(params.vectorize.words, params.vectorize.min_documents, params.svm.c, params.seed)
         self.pages = typed_pages(data.load_corpus(data.RESCANNED, root=workspace.root), params.seed)
-        self.poor = [Reading(params.reading, scan, whole=not params.read.glance) for scan in POOR]
+        self.poor = [Reading(params.reading, scan) for scan in POOR]
 
     def forecast(self, engines: Sequence[str] = ()) -> Result:
         """Every engine reads office scans whole and at a glance, and the workspace's own also poor ones."""
-        budgets = (True, False) if self.params.read.glance else (True,)
-        readings = [Reading(settings, OFFICE, whole) for settings in self._engines(engines) for whole in budgets]
+        office = [Reading(settings, OFFICE) for settings in self._engines(engines)]
         classifier = CrossValidated(self.pages, self.recipe)
         sample = with_good_layer(self.pages, self.workspace.root, self.sample)
-        read = self._read(sample, readings + self.poor)
+        read = self._read(sample, office + self.poor)
+        # Some engines cannot glance, and have read it all already.
+        partial = [reading for reading in office if any(page.glanced for page in read[reading])]
+        read = self._read(sample, [reading._replace(whole=True) for reading in partial]) | read
         result = forecast_archive(classifier, self.pages, sample, read, self.params.seed)
         values = {key: value for key, value in result.items() if key not in ("curve", "readings")}
         for row in result["readings"]:

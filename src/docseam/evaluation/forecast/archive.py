@@ -16,8 +16,7 @@ from docseam.pages.page import Page
 RATES = np.linspace(0, 1, 21).round(2)
 FALL = 0.01  # accuracy "starts to fall" when it is this far below that of undamaged text
 REPEATS = 5
-# The paper's error turns a keyword into its opposite. A misread word is only lost, which leaves a coin toss.
-FLIPS = {"forecast": 0.5, "paper": 1.0}
+FORECASTS = ("forecast", "paper")  # with the equivalent flip rate, and with the word error rate itself
 
 
 def forecast_archive(
@@ -35,7 +34,7 @@ def forecast_archive(
     curve = []
     for rate in RATES.tolist():
         right = np.mean([classifier.right(pages, damaged(counts, rate, rng)) for _ in range(REPEATS)], axis=0)
-        expected = {name: _expected(pages, classes, rate * share) for name, share in FLIPS.items()}
+        expected = {"forecast": _expected(pages, classes, flip_rate(rate)), "paper": _expected(pages, classes, rate)}
         curve.append({"word_error_rate": rate, **estimate("measured", right, pages), **expected})
     lines = pd.DataFrame(curve)
     return {
@@ -44,13 +43,21 @@ def forecast_archive(
         "keywords": int(np.median(keywords)),
         "keywords_lowest_tenth": int(np.percentile(keywords, 10)),
         "accuracy": curve[0]["measured"],
-        "falls_at": {name: falls_at(RATES, lines[name].to_numpy()) for name in ("measured", *FLIPS)},
-        "mean_gap": {name: round(float((lines[name] - lines["measured"]).abs().mean()), 5) for name in FLIPS},
+        "falls_at": {name: falls_at(RATES, lines[name].to_numpy()) for name in ("measured", *FORECASTS)},
+        "mean_gap": {name: round(float((lines[name] - lines["measured"]).abs().mean()), 5) for name in FORECASTS},
         "scans_doubt": doubt(pages[ORIGINAL].tolist()),
         "sample": len(sample),
         "readings": [_standing(classifier, pages.loc[sample.index], *item) for item in read.items() if len(sample)],
         "curve": curve,
     }
+
+
+def flip_rate(lost: float | np.ndarray) -> np.ndarray:
+    """The paper's error turns a keyword's vote round, but a misread word only abstains.
+
+    These flips leave a vote the same mean for its spread as those losses: (1 - 2 flips)^2 = 1 - lost.
+    """
+    return (1 - np.sqrt(1 - lost)) / 2
 
 
 def damaged(counts: sparse.csr_array, rate: float, rng: np.random.Generator) -> sparse.csr_array:
@@ -90,11 +97,11 @@ def _standing(
     rates = np.array([word_error_rate(*pair) for pair in zip(sample[ORIGINAL], read, strict=True)])
     return {
         "engine": reading.settings.ocr.engine,
-        "budget": "whole" if reading.whole else "glance",
+        "budget": "glance" if any(page.glanced for page in read) else "whole",
         "scan": reading.scan,
         **estimate("word_error_rate", rates, sample),
         "doubt": doubt(read),
         "exact": round(float(sample["right"].mean()), 5),
-        "forecast": _expected(sample, len(classifier.types), rates * FLIPS["forecast"]),
+        "forecast": _expected(sample, len(classifier.types), flip_rate(rates)),
         **estimate("measured", classifier.right(sample, classifier.count(read)), sample),
     }

@@ -33,7 +33,7 @@ GOOD_LAYER_WORDS = 40
 class Reading(NamedTuple):
     settings: ReadSettings
     scan: str
-    whole: bool
+    whole: bool = False
 
 
 def scanned(image: np.ndarray, scan: str, rng: np.random.Generator) -> np.ndarray:
