@@ -43,6 +43,7 @@ def train(
     unreadable = flow.train(place, sources or [], models, assignments or [])
     scores = read_json(place.root / data.SCORES)
     print(score_table({f"{name} {part}": scores[name][part] for part in ("validation", "test") for name in scores}))
+    print(f"Report: {place.root / data.REPORT}")
     if unreadable:
         data.say_unreadable(unreadable)
         raise InputRefused(f"trained without {len(unreadable)} unreadable file(s)")

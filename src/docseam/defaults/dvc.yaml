@@ -1,5 +1,11 @@
 # The stage graph. `docseam train` puts it in a workspace, and brings it up to date on every run.
 # .docseam/stage starts the installed docseam, and .docseam/code is a link to its source.
+plots:
+  - reports/plots/accuracy.json: {template: bar_horizontal, x: document_accuracy, y: model, title: Test documents right}
+  - reports/plots/confusion.json: {template: confusion, x: given, y: real, title: The best model's page types}
+  - reports/plots/calibration: {template: scatter, x: confidence, y: right}
+  - reports/plots/loss: {x: epoch, y: [train_loss, validation_loss], y_label: loss}
+
 stages:
   ingest:
     foreach: ${sources}
@@ -177,11 +183,15 @@ stages:
       - data/rescanned.parquet
       - data/models
       - .docseam/code/pipeline/stages/evaluate.py
+      - .docseam/code/evaluation/details.py
       - .docseam/code/evaluation/metrics.py
       - .docseam/code/evaluation/protocols.py
       - .docseam/code/evaluation/scores.py
+      - .docseam/code/evaluation/speed.py
     params: [seed, models, evaluate]
     outs:
+      - data/details.json
+      - reports/plots: {cache: false}
       - reports/scores.json: {cache: false}
     metrics:
       - reports/metrics.json: {cache: false}
@@ -205,3 +215,19 @@ stages:
     params: [gates]
     outs:
       - reports/promotion.json: {cache: false}
+
+  report:
+    cmd: .docseam/stage report
+    deps:
+      - data/ingested
+      - data/details.json
+      - reports/scores.json
+      - reports/registered.json
+      - reports/promotion.json
+      - reports/sections
+      - .docseam/code/pipeline/stages/report.py
+      - .docseam/code/evaluation/report
+      - .docseam/code/training/gradcam.py
+    outs:
+      - reports/report.html: {cache: false}
+      - reports/errors.html: {push: false}  # it shows pages

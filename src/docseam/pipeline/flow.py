@@ -50,8 +50,23 @@ def reproduce(root: str) -> None:
         names = [stage.name for stage in stages if stage.relpath == "dvc.yaml"]
     for number, name in enumerate(names, 1):
         data.say(f"[{number}/{len(names)}] {name}")
-        if not run_stage.with_options(task_run_name=name)(root, name):
-            data.say(f"{name}: up to date")
+        with _report_if_refused(root, name):
+            if not run_stage.with_options(task_run_name=name)(root, name):
+                data.say(f"{name}: up to date")
+
+
+@contextmanager
+def _report_if_refused(root: str, stage: str) -> Iterator[None]:
+    """DVC goes no further than a failed gate, which is just when the report is wanted."""
+    try:
+        yield
+    except CheckFailed:
+        if stage == "promote":
+            from docseam.pipeline.stages import report
+
+            report.run(Workspace(root).params_file().checked(), gate_failed=True)
+            data.say(f"Report: {Path(root) / data.REPORT}")
+        raise
 
 
 @task(persist_result=False, cache_policy=None)

@@ -4,7 +4,7 @@ import logging
 import os
 import sqlite3
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from importlib.metadata import requires
 from pathlib import Path
@@ -85,6 +85,11 @@ class Registry:
         for path in files:
             self.client.log_artifact(run, str(path))
         self.client.set_terminated(run)
+
+    def attach(self, path: Path, numbers: Iterable[int]) -> None:
+        """Log a file in the run of each of these versions."""
+        for number in numbers:
+            self.client.log_artifact(str(self.client.get_model_version(NAME, str(number)).run_id), str(path))
 
     def versions(self) -> list[ModelVersion]:
         """Newest first."""

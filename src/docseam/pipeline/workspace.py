@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 PRIVATE = Path(".docseam")  # this machine's own: never versioned
 FAILURE = PRIVATE / "failure.json"
-IGNORED = ("/.docseam/", "/mlruns/", "/reports/data_docs/", "/out/", ".*.tmp")
+IGNORED = ("/.docseam/", "/mlruns/", "/reports/data_docs/", "/reports/errors.html", "/out/", ".*.tmp")
 
 
 class Workspace:

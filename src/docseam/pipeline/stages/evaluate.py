@@ -1,36 +1,92 @@
-from docseam.evaluation.metrics import HEADLINE
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from docseam.corpus.corpus import Corpus
+from docseam.evaluation.details import breakdown, leads, macro_scores
+from docseam.evaluation.metrics import HEADLINE, Outcome
 from docseam.evaluation.protocols import PROTOCOLS, THESIS, Examiner
-from docseam.evaluation.scores import Scores, examine, flattened
-from docseam.files import write_json
+from docseam.evaluation.scores import Scores, best_model, examine, flattened
+from docseam.evaluation.speed import model_seconds, page_seconds, reading_seconds
+from docseam.files import read_json, write_json
 from docseam.models.model import load_model
 from docseam.pipeline import data
 from docseam.pipeline.params import Params
 from docseam.workers import Workers, outcome
 
+PARTITIONS = ("train", "validation", "test")
+PLOTS = Path("reports/plots")
+
+
+class Scored(NamedTuple):
+    scores: Scores
+    outcomes: dict[str, Outcome]  # these two on the test partition only
+    details: dict[str, Any]
+
 
 def run(params: Params) -> str:
+    names = params.model_names
     with Workers() as workers:
+        timing = workers.submit(time_reading, params, pages=100)
         started = {
-            (name, partition): workers.submit(score, name, partition, params, pages=10_000)
-            for name in params.model_names
-            for partition in ("train", "validation", "test")
+            name: {part: workers.submit(score, name, part, params, pages=10_000) for part in PARTITIONS}
+            for name in names
         }
-        scores: dict[str, dict[str, Scores]] = {}
-        for (name, partition), future in started.items():
-            scores.setdefault(name, {})[partition] = outcome(future)
+        scored = {name: {part: outcome(future) for part, future in parts.items()} for name, parts in started.items()}
+        reading = outcome(timing)
+    scores = {name: {part: result.scores for part, result in parts.items()} for name, parts in scored.items()}
     write_json(data.SCORES, scores)
     headline = {
         name: {part: {key: values[key] for key in HEADLINE if key in values} for part, values in parts.items()}
         for name, parts in scores.items()
     }
     write_json(data.METRICS, headline)
+    best, details = best_model(scores), {name: scored[name]["test"].details for name in names}
+    for name, own in details.items():
+        own["behind"] = leads(scored[best]["test"].outcomes, scored[name]["test"].outcomes)
+        own["page_seconds"] = page_seconds(reading, own["seconds"])
+        kept, others = (data.MODELS / name / file for file in ("history.json", "other_seeds.json"))
+        own["histories"] = [read_json(kept)] if kept.exists() else []
+        own["histories"] += read_json(others) if others.exists() else []
+    write_json(data.DETAILS, {"sets": params.evaluate.sets, "reading": reading, "models": details})
+    write_plots(scores, details, best)
     return f"{len(scores)} models in, their scores on {params.evaluate.sets} sets of files out"
 
 
-def score(name: str, partition: str, params: Params) -> Scores:
-    corpus, sets = data.load_corpus(data.RESCANNED), params.evaluate.sets
-    examiner = Examiner(load_model(data.MODELS / name / ("final" if partition == "test" else "selection")), corpus)
-    if partition != "train":
-        return flattened(examine(examiner, corpus.part(partition), sets, params.seed))
-    fitted = examiner.by_protocol(corpus.part(partition), PROTOCOLS[THESIS], sets, params.seed)
-    return fitted.summary() if fitted else {}
+@cache
+def corpus() -> Corpus:
+    return data.load_corpus(data.RESCANNED)
+
+
+def time_reading(params: Params) -> dict[str, float]:
+    return reading_seconds(corpus(), corpus().part("test"), params.reading)
+
+
+def score(name: str, partition: str, params: Params) -> Scored:
+    model = load_model(data.MODELS / name / ("final" if partition == "test" else "selection"))
+    examiner, documents, sets = Examiner(model, corpus()), corpus().part(partition), params.evaluate.sets
+    if partition == "train":
+        fitted = examiner.by_protocol(documents, PROTOCOLS[THESIS], sets, params.seed)
+        outcomes = {THESIS: fitted} if fitted else {}
+    else:
+        outcomes = examine(examiner, documents, sets, params.seed)
+    scores = flattened(outcomes) | (macro_scores(outcomes[THESIS]) if outcomes else {})
+    if partition != "test":
+        return Scored(scores, {}, {})
+    details = breakdown(outcomes, model.card, corpus(), sets)
+    return Scored(scores, outcomes, details | {"seconds": model_seconds(model, corpus(), documents)})
+
+
+def write_plots(scores: dict[str, dict[str, Scores]], details: dict[str, Any], best: str) -> None:
+    """The data of the `plots` in dvc.yaml."""
+    rows = [{"model": name, "document_accuracy": own["test"]["document_accuracy"]} for name, own in scores.items()]
+    write_json(PLOTS / "accuracy.json", rows)
+    for name, own in details.items():
+        write_json(PLOTS / "calibration" / f"{name}.json", own["calibration"])
+        if own["histories"]:
+            write_json(PLOTS / "loss" / f"{name}.json", own["histories"][0])
+    # DVC counts rows, so a cell is repeated. One that is rarer than a page a set still gets a row.
+    cells = details[best]["confusion"]
+    pages = [{"real": real, "given": given} for real, given, count in cells for _ in range(max(1, round(count)))]
+    if pages:
+        write_json(PLOTS / "confusion.json", pages)

@@ -1,0 +1,37 @@
+"""Pictures of pages, for the private page alone."""
+
+import io
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from PIL import Image, ImageOps
+
+from docseam.corpus.corpus import ORIGINAL, Corpus
+from docseam.corpus.ingest import open_stored
+from docseam.pages.render import draw
+
+DPI = 45
+
+
+def picture(corpus: Corpus, document: str, number: int) -> Image.Image:
+    """Upright, as the models see it."""
+    path = Path(corpus.documents.set_index("id").at[document, "path"])
+    turns = corpus.table["turns"][corpus.rows[document][ORIGINAL][number - 1]].as_py()
+    with open_stored(path, path.parent).open() as opened:
+        return Image.fromarray(np.rot90(draw(opened[number - 1], DPI), turns))
+
+
+def with_heat(page: Image.Image, heat: np.ndarray) -> Image.Image:
+    """`heat` covers the whole page, from 0 to 1. Where it is not a number, the page is greyed out."""
+    page = ImageOps.contain(page, (190, 250))
+    colours = matplotlib.colormaps["YlOrRd"](0.15 + 0.8 * heat, alpha=0.75 * np.nan_to_num(heat) ** 0.7, bytes=True)
+    colours[np.isnan(heat)] = (110, 120, 135, 70)
+    layer = Image.fromarray(colours).resize(page.size, Image.Resampling.BILINEAR)
+    return Image.alpha_composite(page.convert("L").convert("RGBA"), layer).convert("RGB")
+
+
+def jpeg(image: Image.Image) -> bytes:
+    written = io.BytesIO()
+    image.save(written, "JPEG", quality=75)
+    return written.getvalue()

@@ -1,0 +1,73 @@
+"""Estimates what a page costs each model, without paying for OCR once a model.
+
+A few pages are read from their files, for all models together. Each model is timed on pages that were read before.
+"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+
+from docseam.corpus.corpus import GLANCE, ORIGINAL, Corpus
+from docseam.models.model import Model
+from docseam.pages.page import ReadSettings
+
+LAYER_PAGES, SCANS, MODEL_PAGES = 12, 3, 150
+
+
+def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSettings) -> dict[str, float]:
+    """CPU seconds for a text layer, a glance at a scan and a whole scan, and the share of pages that are scans."""
+    from docseam.corpus.ingest import open_stored
+    from docseam.pages.reader import read_page
+
+    def read(path: str, number: int, whole: bool) -> float:
+        with open_stored(Path(path), Path(path).parent).open() as document:
+            return _seconds(partial(read_page, document[int(number)], settings, whole))
+
+    def mean(chosen: pd.DataFrame, count: int, whole: bool) -> float:
+        if chosen.empty:
+            return 0.0
+        spread = chosen.iloc[np.unique(((np.arange(count) + 0.5) / count * len(chosen)).astype(int))]
+        read(*chosen.iloc[0][["path", "number"]], False)  # the first reading loads libraries and networks
+        return fmean(read(row.path, row.number, whole) for row in spread.itertuples())
+
+    places = [
+        (path, number, row)
+        for name, path in zip(documents["id"], documents["path"], strict=True)
+        for number, row in enumerate(corpus.rows[name][ORIGINAL])
+    ]
+    paths, numbers, rows = map(list, zip(*places, strict=True))
+    pages = corpus.table.select(["text", "ocr"]).take(rows).to_pandas().assign(path=paths, number=numbers)
+    pages = pages.sort_values("text", key=lambda texts: texts.str.len(), kind="stable")  # time goes with length
+    scans = pages[pages["ocr"]]
+    return {
+        "scan_share": len(scans) / len(pages),
+        "layer": mean(pages[~pages["ocr"]], LAYER_PAGES, True),
+        "glance": mean(scans, SCANS, False),
+        "whole": mean(scans, SCANS, True),
+    }
+
+
+def model_seconds(model: Model, corpus: Corpus, documents: pd.DataFrame) -> dict[str, float]:
+    """CPU seconds a page to encode and decide, and the shares of scans that get a glance and a whole reading."""
+    some = documents[documents["pages"].cumsum() - documents["pages"] < MODEL_PAGES]
+    pages = [page for name in some["id"] for page in corpus.pages(name, GLANCE if model.glances else ORIGINAL)]
+    records = model.encode(pages)
+    again = len(model.doubtful(records, model.decide([records])[0])) / max(1, sum(page.ocr for page in pages))
+    seconds = _seconds(lambda: model.decide([model.encode(pages)])) / len(pages)
+    return {"model": seconds, "glanced": float(model.glances), "read_whole": again if model.glances else 1.0}
+
+
+def page_seconds(reading: dict[str, float], model: dict[str, float]) -> float:
+    scan = model["glanced"] * reading["glance"] + model["read_whole"] * reading["whole"]
+    return model["model"] + reading["scan_share"] * scan + (1 - reading["scan_share"]) * reading["layer"]
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start

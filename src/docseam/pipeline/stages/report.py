@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from docseam.corpus.corpus import Corpus
+from docseam.evaluation.report import sections
+from docseam.evaluation.report.census import census
+from docseam.evaluation.report.pages import main_page, private_page, ranked
+from docseam.evaluation.report.pictures import jpeg, picture, with_heat
+from docseam.files import read_json, write_text
+from docseam.pipeline import data
+from docseam.pipeline.params import Params
+from docseam.pipeline.registry import Registry
+from docseam.pipeline.workspace import Workspace
+
+ERRORS = Path("reports/errors.html")
+
+
+def run(params: Params, gate_failed: bool = False) -> str:
+    sections.FOLDER.mkdir(exist_ok=True)  # DVC needs it, as a dependency
+    scores, details, versions = (read_json(path) for path in (data.SCORES, data.DETAILS, data.REGISTERED))
+    ingested = pd.concat(pd.read_parquet(data.INGESTED / name / "documents.parquet") for name in params.sources)
+    copies = pd.read_parquet(data.AUGMENTED, columns=["document"])["document"]
+    counts = census(ingested, pd.read_parquet(data.DOCUMENTS), copies)
+    write_text(data.REPORT, main_page(scores, details, counts, sections.load_sections(), versions, gate_failed))
+
+    corpus, names = data.load_corpus(), ranked(scores)
+    errors = [illustrated(error, corpus) for error in details["models"][names[0]]["errors"]]
+    explained = next((name for name in names if name.startswith(("cnn", "hybrid"))), "")
+    seams = list(heated_seams(explained, corpus)) if explained else []
+    write_text(ERRORS, private_page(names[0], errors, explained, seams))
+
+    Registry(Workspace()).attach(data.REPORT, versions.values())
+    return f"{len(scores)} models in, {data.REPORT} and {ERRORS} out"
+
+
+def illustrated(error: dict[str, Any], corpus: Corpus) -> dict[str, Any]:
+    documents = corpus.documents.set_index("id")
+    for page in error["pages"]:
+        page["picture"] = jpeg(picture(corpus, page["document"], page["page"]))
+        page["real_type"] = documents.at[page["document"], "type"]
+    return error | documents.loc[error["document"], ["origin", "type"]].to_dict()
+
+
+def heated_seams(name: str, corpus: Corpus) -> Iterator[dict[str, Any]]:
+    from docseam.training.gradcam import explain_seams  # torch is slow to import
+
+    for seam in explain_seams(data.MODELS / name / "final", corpus):
+        before, after = (picture(corpus, *place) for place in seam.pages)
+        rows = {
+            "before": (before, seam.cut_heat[:, 0]),
+            "after": (after, seam.cut_heat[:, 1]),
+            "type": (before, seam.type_heat),
+        }
+        yield seam._asdict() | {
+            key: [jpeg(page), *(jpeg(with_heat(page, heat)) for heat in blocks)] for key, (page, blocks) in rows.items()
+        }
