@@ -2,7 +2,7 @@
 
 import typer
 
-from docseam.cli import demo, forecast, serve, splitting, training
+from docseam.cli import bench, demo, forecast, serve, splitting, training
 
 app = typer.Typer(
     help="Learn an archive's document types, then cut any bundle into its documents.",
@@ -21,3 +21,4 @@ app.command()(splitting.export)
 app.command()(serve.serve)
 app.command()(training.ui)
 app.command()(forecast.forecast)
+app.add_typer(bench.app, name="bench")

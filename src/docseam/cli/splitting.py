@@ -1,12 +1,17 @@
 """The subcommands that need no training libraries."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import docseam
 from docseam.cli.common import (
+    ClusterOption,
     JsonOption,
     Line,
     ModelOption,
@@ -18,8 +23,11 @@ from docseam.cli.common import (
 )
 from docseam.errors import UsageError
 
+if TYPE_CHECKING:
+    from docseam.splitting.batch import Progress
+
 Inputs = Annotated[
-    list[Path], typer.Argument(metavar="INPUT...", help="PDF, TIFF, JPEG or PNG files, or folders of them.")
+    list[str], typer.Argument(metavar="INPUT...", help="PDF, TIFF, JPEG or PNG files, or folders of them; or URLs.")
 ]
 
 
@@ -27,33 +35,60 @@ def split(
     inputs: Inputs,
     workspace: WorkspaceOption = Path(),
     model: ModelOption = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the parts go.", file_okay=False)] = Path("out"),
+    out: Annotated[str, typer.Option(metavar="DIR", help="Where the parts go: a folder or a URL.")] = "out",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Write nothing.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace parts from an earlier split.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Skip nothing, and replace parts from an earlier split.")
+    ] = False,
     as_json: JsonOption = False,
     workers: WorkersOption = None,
+    cluster: ClusterOption = None,
     password_file: PasswordOption = None,
 ) -> None:
-    """Cut bundles into their documents, and write a PDF for each."""
-    from tqdm import tqdm
-
+    """Cut bundles into their documents, and write a PDF for each. A rerun skips what is finished."""
+    _one_thread()
     from docseam.pipeline import drift
     from docseam.pipeline.workspace import Workspace
 
-    with (
-        docseam.load(model, workspace, workers) as splitter,
-        tqdm(unit=" pages", delay=3, leave=False, disable=None) as bar,
-    ):
-        results = splitter.split_all(
-            inputs,
-            None if dry_run else out,
-            password_from(password_file),
-            overwrite,
-            lambda pages, _: bar.update(pages),
-        )
-        if not (model and Path(model).is_dir()):
-            results = drift.recorded(Workspace(workspace), splitter.folder, results)
-        report((result.to_json() for result in results), as_json, describe_split)
+    if Path(out).is_file():
+        raise UsageError(f"{out} is a file: give --out a folder")
+    password = password_from(password_file)
+    with docseam.load(model, workspace, workers, cluster) as splitter:
+        if not (dry_run or cluster):
+            import docseam.splitting.assembly as _  # noqa: F401 - once, and not in each worker
+        splitter.workers.fork()
+
+        def lines(progress: "Progress | None") -> Iterator[Line]:
+            skipped = 0
+            for result in splitter.split_all(inputs, None if dry_run else out, password, overwrite, progress):
+                if getattr(result, "skipped", False):
+                    skipped += 1
+                elif not (model and Path(model).is_dir()):
+                    drift.record(Workspace(workspace), splitter.folder, result)
+                yield result.to_json()
+            if skipped:
+                print(f"{skipped} file(s) were finished already; --overwrite splits them again", file=sys.stderr)
+
+        with _progress() as progress:
+            report(lines(progress), as_json, describe_split)
+
+
+def _one_thread() -> None:
+    """Before numpy loads: its threads would cost start-up time, and bar forking the workers."""
+    from docseam.processes import ONE_THREAD
+
+    os.environ.update(ONE_THREAD)
+
+
+@contextmanager
+def _progress() -> Iterator["Progress | None"]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(unit=" pages", delay=3, leave=False) as bar:
+        yield lambda pages, _: bar.update(pages)
 
 
 def describe_split(line: Line) -> str:
@@ -70,11 +105,21 @@ def describe_split(line: Line) -> str:
 
 def read(
     inputs: Inputs,
+    engine: Annotated[
+        str, typer.Option(metavar="NAME", help="ppocr, ppocr:f32, tesseract, doctr or doctr:DETECTOR+RECOGNISER.")
+    ] = "ppocr",
+    weights: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A folder with the engine's weights.", exists=True, file_okay=False),
+    ] = None,
     as_json: JsonOption = False,
     workers: WorkersOption = None,
     password_file: PasswordOption = None,
 ) -> None:
     """Print every page's whole text, by OCR where need be."""
+    from docseam.ocr.names import settings_named
+
+    _one_thread()
     from docseam.splitting.texts import read_all
     from docseam.workers import Workers
 
@@ -82,7 +127,8 @@ def read(
         return "\n".join(f"--- {line['file']}, page {page['page']}\n{page['text']}" for page in line["pages"])
 
     with Workers(workers) as pool:
-        report(read_all(inputs, pool, password_from(password_file)), as_json, describe)
+        pool.fork()
+        report(read_all(inputs, pool, settings_named(engine, weights), password_from(password_file)), as_json, describe)
 
 
 def export(

@@ -1,26 +1,29 @@
 """Reads whole files for their text."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from docseam.defaults import default_params
+from docseam.locations import Named, locate
 from docseam.pages.page import read_settings
-from docseam.splitting.batch import map_files, map_pages, opened
-from docseam.splitting.inputs import list_inputs
+from docseam.splitting.batch import map_files, map_pages
+from docseam.splitting.inputs import Listed, list_inputs
 from docseam.splitting.result import Refusal
+from docseam.splitting.sources import opened
 from docseam.splitting.tasks import page_texts
 from docseam.workers import Workers
 
+FILES_AHEAD = 8  # a result holds a file's whole text
 
-def read_all(paths: Sequence[Path], workers: Workers, password: str | None = None) -> Iterator[dict[str, Any]]:
+
+def read_all(paths: Iterable[Named], workers: Workers, password: str | None = None) -> Iterator[dict[str, Any]]:
     params = default_params()
     settings = read_settings(params["read"] | {"ocr": params["ocr"]})
 
-    def read(path: Path, _: Path) -> dict[str, Any]:
-        with opened(workers, path, password) as source:
-            shares = map_pages(workers, source, range(source.pages), page_texts, settings)
-            return {"file": str(path), "status": "ok", "pages": [page for share in shares for page in share]}
+    def read(file: Listed, spread: int) -> dict[str, Any]:
+        with opened(workers, file.path, password) as source:
+            shares = map_pages(workers, source, range(source.pages), page_texts, settings, spread=spread)
+            return {"file": str(file.path), "status": "ok", "pages": [page for share in shares for page in share]}
 
-    for result in map_files(workers, read, list_inputs(paths)):
+    for result in map_files(workers, read, list_inputs([locate(path) for path in paths]), FILES_AHEAD):
         yield result.to_json() if isinstance(result, Refusal) else result
