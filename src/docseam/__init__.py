@@ -15,12 +15,15 @@ silence_libraries()
 
 
 def load(
-    ref: str | PathLike[str] | None = None, workspace: str | PathLike[str] = ".", workers: int | None = None
+    ref: str | PathLike[str] | None = None,
+    workspace: str | PathLike[str] = ".",
+    workers: int | None = None,
+    cluster: str | None = None,
 ) -> "Splitter":
-    """A model by name, exported folder or MLflow URI; by default the workspace's champion."""
+    """A model by name, exported folder or MLflow URI; by default the champion. `cluster` is a Dask scheduler."""
     from docseam.pipeline.refs import resolve
     from docseam.pipeline.workspace import Workspace
     from docseam.splitting.splitter import Splitter
-    from docseam.workers import Workers
+    from docseam.workers import workers_at
 
-    return Splitter(resolve(ref, Workspace(workspace)), Workers(workers))
+    return Splitter(resolve(ref, Workspace(workspace)), workers_at(cluster, workers))

@@ -1,41 +1,69 @@
 """One single-threaded process a core. A task that crashes or hangs costs only itself."""
 
 import os
-import threading
-import time
+import pickle
+import shutil
+import tempfile
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-import loky
-from loky.backend import get_context
-from pebble import ProcessExpired, ProcessPool
+from docseam.errors import UsageError, require_extra
+from docseam.processes import Crew, Task, WorkerLost, beat, die_with_parent, unpack
 
-from docseam.errors import InputRefused
+__all__ = ["Here", "WorkerLost", "Workers", "ahead", "die_with_parent", "outcome", "pages_by_size", "workers_at"]
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 SECONDS_A_PAGE = 120
-
-
-class WorkerLost(InputRefused):
-    """A task's process died or ran out of time."""
+BYTES_A_PAGE = 2_000_000
 
 
 class Workers:
+    """Processes on this machine, started as they are needed. `Cluster` and `Here` run the same tasks elsewhere."""
+
+    span = 32  # the most pages worth giving to one task
+
     def __init__(self, count: int | None = None) -> None:
-        self.count = count or loky.cpu_count()
-        # Loky's processes neither inherit the caller's threads nor run the caller's script again.
-        self._pool = ProcessPool(self.count, initializer=_settle, context=get_context("loky"))
-        self.close = weakref.finalize(self, _stop, self._pool)
+        if count is None:
+            from loky import cpu_count  # it knows of a container's quota
+
+            count = cpu_count()
+        if count < 1:
+            raise UsageError(f"the number of workers must be at least 1, not {count}")
+        self.count: int = count
+        self.scratch = Path(tempfile.gettempdir(), f"docseam-{os.urandom(8).hex()}")  # as tasks see it
+        self._seconds_a_page = seconds_a_page()
+        self._threads = ThreadPoolExecutor(count)
+        self._crew = Crew(self.scratch)
+        weakref.finalize(self, self._crew.close)
 
     def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> "Future[T]":
-        """Start a task whose time limit follows from the pages that it handles."""
-        return self._pool.schedule(task, args=list(arguments), timeout=SECONDS_A_PAGE * max(1, pages))
+        """Start a task whose time limit follows from the pages that it handles. It may be run more than once."""
+        packed = Task(pickle.dumps((task, arguments)), pages, self._seconds_a_page)
+        return self._threads.submit(lambda: unpack(self._run(packed)))
+
+    def fork(self) -> None:
+        """Start the processes now, with all that this one has imported and loaded. Call it before any thread starts."""
+        self._crew.fork(self.count)
+
+    def carry(self, folder: Path) -> Path:
+        """Where tasks find the contents of a small folder."""
+        return folder.absolute()
+
+    def require(self, *paths: Path) -> None:
+        """Raise UsageError unless tasks can see these."""
+
+    def discard(self, folder: Path) -> None:
+        """Remove a folder that tasks made under `scratch`."""
+        shutil.rmtree(folder, ignore_errors=True)
+
+    def close(self) -> None:
+        self._crew.close()
 
     def __enter__(self) -> Self:
         return self
@@ -43,51 +71,61 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _run(self, task: Task) -> bytes:
+        return self._crew.run(task)
+
+
+class Here(Workers):
+    """Runs each task at once in this process, so that a task can use code that is written for workers."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.count, self.scratch = 1, scratch
+
+    def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> "Future[T]":
+        beat(pages=pages)
+        future: Future[T] = Future()
+        future.set_result(task(*arguments))
+        return future
+
+
+def workers_at(cluster: str | None, count: int | None = None) -> Workers:
+    """The Dask cluster whose scheduler has this address, or without one this machine."""
+    if not cluster:
+        return Workers(count)
+    require_extra("cluster", "distributed")
+    from docseam.cluster import Cluster
+
+    return Cluster(cluster, count)
+
+
+def seconds_a_page() -> float:
+    given = os.environ.get("DOCSEAM_PAGE_SECONDS") or str(SECONDS_A_PAGE)
+    if not (given.isdecimal() and int(given)):
+        raise UsageError(f"DOCSEAM_PAGE_SECONDS must be a whole number above 0, not {given!r}")
+    return int(given)
+
 
 def pages_by_size(path: Path) -> int:
     """A generous guess, to set the time limit for a file that is not open yet."""
-    return path.stat().st_size // 2_000_000 if path.is_file() else 0
+    return path.stat().st_size // BYTES_A_PAGE if path.is_file() else 0
 
 
 def outcome(future: "Future[T]") -> T:
-    """The task's result, or its error, with a lost worker as a refusal."""
-    try:
-        return future.result()
-    except TimeoutError:
-        raise WorkerLost(f"took more than {SECONDS_A_PAGE} seconds a page") from None
-    except ProcessExpired:
-        raise WorkerLost("crashed the reader, or needs more memory than there is") from None
+    """The task's result, or its error. A task that twice lost its process raises WorkerLost, which is a refusal."""
+    return future.result()
 
 
-def ahead(start: Callable[[T], U], items: Iterable[T], window: int) -> Iterator[tuple[T, U]]:
+def ahead(start: Callable[[T], U], items: Iterable[T], window: int) -> Generator[tuple[T, U], None, None]:
     """Yield each item with what `start` made of it, in order, while the next `window` are under way."""
     started: deque[tuple[T, U]] = deque()
-    for item in items:
-        started.append((item, start(item)))
-        if len(started) > window:
+    try:
+        for item in items:
+            started.append((item, start(item)))
+            if len(started) > window:
+                yield started.popleft()
+        while started:
             yield started.popleft()
-    yield from started
-
-
-def die_with_parent() -> None:
-    """So that a killed run leaves nothing behind that goes on writing."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _stop(pool: ProcessPool) -> None:
-    pool.stop()
-    pool.join()
-
-
-def _settle() -> None:
-    die_with_parent()
-    os.dup2(2, 1)  # native libraries print, and standard output may be JSON
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ[name] = "1"
+    finally:  # the caller has given up on the rest
+        for _, unwanted in started:
+            if isinstance(unwanted, Future):
+                unwanted.cancel()

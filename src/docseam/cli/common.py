@@ -22,6 +22,9 @@ ModelOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON line for each input.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Worker processes. [default: one a core]")]
+ClusterOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster whose scheduler has this address.")
+]
 PasswordOption = Annotated[
     Path | None,
     typer.Option(

@@ -34,6 +34,6 @@ def demo(
     write_archive(archive)
     truth = write_dossier(dossier)
     training.train([archive], workspace, assignments=QUICK)
-    splitting.split([dossier], workspace, out=workspace / "out", overwrite=True)
+    splitting.split([str(dossier)], workspace, out=str(workspace / "out"), overwrite=True)
     print("The dossier really holds: " + ", ".join(f"{first}-{last} {kind}" for first, last, kind in truth))
     print("The data is synthetic, so these scores say nothing about real archives.")

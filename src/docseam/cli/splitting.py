@@ -117,9 +117,8 @@ def read(
     password_file: PasswordOption = None,
 ) -> None:
     """Print every page's whole text, by OCR where need be."""
-    from docseam.ocr.names import settings_named
-
     _one_thread()
+    from docseam.ocr.names import settings_named
     from docseam.splitting.texts import read_all
     from docseam.workers import Workers
 

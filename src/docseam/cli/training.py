@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from docseam.cli.common import JsonOption, Line, ModelOption, WorkspaceOption, report, require_training
+from docseam.cli.common import ClusterOption, JsonOption, Line, ModelOption, WorkspaceOption, report, require_training
 from docseam.errors import InputRefused, UsageError
 from docseam.files import read_json
 from docseam.pipeline.workspace import Workspace
@@ -34,9 +34,12 @@ def train(
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key of params.yaml.")
     ] = None,
+    cluster: ClusterOption = None,
 ) -> None:
     """Train, score and register models, redoing only what has changed."""
     require_training()
+    if cluster:
+        os.environ["DOCSEAM_CLUSTER"] = cluster  # not a setting: where pages are read changes no result
     from docseam.pipeline import data, flow
 
     place = Workspace(workspace)

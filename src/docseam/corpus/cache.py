@@ -6,24 +6,26 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from docseam.files import digest, replacing
+from docseam.files import digest
+from docseam.locations import read_whole, write_whole
 
 READER_VERSION = 1  # raise it when a change makes the same page read differently
 
 
 @dataclass(frozen=True)
 class Cache:
-    folder: Path
+    folder: Path  # or a URL, from `locate`
 
     def get(self, key: tuple) -> pa.Table | None:
         try:
-            return pq.ParquetFile(self._path(key)).read(use_threads=False)
+            return pq.ParquetFile(pa.BufferReader(read_whole(self._path(key)))).read(use_threads=False)
         except (FileNotFoundError, pa.ArrowInvalid):  # a power cut can leave an entry empty
             return None
 
     def put(self, key: tuple, table: pa.Table) -> None:
-        with replacing(self._path(key)) as draft:
-            pq.write_table(table, draft, compression="zstd", write_statistics=False)
+        packed = pa.BufferOutputStream()
+        pq.write_table(table, packed, compression="zstd", write_statistics=False)
+        write_whole(self._path(key), packed.getvalue().to_pybytes())
 
     def _path(self, key: tuple) -> Path:
         name = digest(READER_VERSION, *key)

@@ -57,7 +57,7 @@ def read_versions(
         found = [cache.get(keys[version]) for version in job.versions]
         if all(table is not None for table in found):
             return found
-        return workers.submit(_read, Path(row.path), job.versions, keys, settings, cache, pages=size(job))
+        return workers.submit(_read, Path(row.path).absolute(), job.versions, keys, settings, cache, pages=size(job))
 
     def size(job: Job) -> int:
         return int(job.document.pages) * len(job.versions)

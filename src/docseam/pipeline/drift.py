@@ -3,7 +3,6 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,9 +36,3 @@ def record(workspace: Workspace, model: Path, result: "Result | Refusal") -> Non
         # One unbuffered append, so that the lines of several processes do not mix.
         with (workspace.private / LOG).open("ab", buffering=0) as log:
             log.write(f"{json.dumps(summary)}\n".encode())
-
-
-def recorded(workspace: Workspace, model: Path, results: Iterable["Result | Refusal"]) -> Iterator["Result | Refusal"]:
-    for result in results:
-        record(workspace, model, result)
-        yield result

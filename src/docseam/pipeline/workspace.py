@@ -37,8 +37,9 @@ class Workspace:
     @property
     def cache(self) -> "Cache":
         from docseam.corpus.cache import Cache
+        from docseam.locations import locate
 
-        return Cache(Path(os.environ.get("DOCSEAM_CACHE") or self.private / "cache").absolute())
+        return Cache(locate(os.environ.get("DOCSEAM_CACHE") or self.private / "cache").absolute())
 
     def configured(self, sources: Sequence[Path], models: str | None, assignments: Sequence[str]) -> "ParamsFile":
         """The settings with a command's changes, checked but not yet saved."""

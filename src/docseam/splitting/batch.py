@@ -1,76 +1,85 @@
 """Spreads files, and the pages of each file, over the workers."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from itertools import islice
 from typing import Any, TypeVar
 
 from docseam.errors import InputRefused
-from docseam.pages.opening import Input, prepare
+from docseam.splitting.inputs import Listed
 from docseam.splitting.result import Refusal
-from docseam.workers import WorkerLost, Workers, ahead, outcome, pages_by_size
+from docseam.splitting.sources import Source, opened
+from docseam.workers import Workers, ahead, outcome
+
+__all__ = ["Progress", "map_files", "map_pages", "opened"]
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # pages just done, and the file's pages
-MOST_PAGES_A_TASK = 24
-
-
-@contextmanager
-def opened(workers: Workers, path: Path, password: str | None) -> Iterator[Input]:
-    """Opening is a task too, since a file can crash or hang its parser."""
-    with TemporaryDirectory(prefix="docseam-") as scratch:
-        yield outcome(workers.submit(prepare, path.absolute(), Path(scratch), password, pages=pages_by_size(path)))
+FILES_AHEAD = 128  # for each worker: results wait their turn, and a slow file must not leave the others idle
 
 
 def map_pages(
     workers: Workers,
-    source: Input,
+    source: Source,
     numbers: Sequence[int],
     task: Callable[..., T],
     *arguments: Any,
+    spread: int | None = None,
     progress: Progress | None = None,
 ) -> Iterator[T]:
-    """Run `task(source, some numbers, *arguments)` over all the numbers, in order."""
+    """Run `task(source, some numbers, *arguments)` over all the numbers, in order. For `spread`, see `map_files`."""
 
-    def start(some: Sequence[int]) -> Any:
-        return workers.submit(task, source, some, *arguments, pages=1 + len(some) // 8)
+    def start(some: Sequence[int]) -> "Future[T]":
+        return workers.submit(task, source, some, *arguments)
 
-    for some, future in ahead(start, _shares(numbers, workers.count), 4 * workers.count):
-        try:
+    shares = _shares(numbers, spread or 2 * workers.count, workers.span)
+    with closing(ahead(start, shares, 4 * workers.count)) as started:
+        for some, future in started:
             yield outcome(future)
-        except WorkerLost:  # one by one, to get past an accident or else to name the page
-            for number in some:
-                try:
-                    yield outcome(start([number]))
-                except WorkerLost as error:
-                    raise InputRefused(f"page {number + 1} {error}: save or scan it again") from None
-        if progress:
-            progress(len(some), source.pages)
+            if progress:
+                progress(len(some), source.pages)
 
 
-def map_files(workers: Workers, work: Callable[..., T], files: Iterable[tuple[Path, Path]]) -> Iterator[T | Refusal]:
-    """Run `work(path, place)` on enough files at once to keep every worker busy. Results come in order."""
+def map_files(
+    workers: Workers, work: Callable[[Listed, int], T], files: Iterable[Listed], window: int = FILES_AHEAD
+) -> Iterator[T | Refusal]:
+    """Run `work(file, spread)` on enough files at once to keep every worker busy. Results come in order.
 
-    def attempt(file: tuple[Path, Path]) -> T | Refusal:
+    `spread` is the least number of tasks that the file should make: 1 until too few files remain to go round.
+    """
+    busy = 2 * workers.count
+
+    def attempt(file: Listed, remaining: int) -> T | Refusal:
         try:
-            return work(*file)
+            if file.problem:
+                raise InputRefused(file.problem)
+            return work(file, -(-busy // remaining) if workers.count > 1 else 1)
         except InputRefused as error:
-            return Refusal(str(file[0]), str(error))
+            return Refusal(str(file.path), str(error))
 
-    threads = ThreadPoolExecutor(workers.count + 2)
+    threads = ThreadPoolExecutor(busy)
     try:
-        for _, future in ahead(lambda file: threads.submit(attempt, file), files, 32 * workers.count):
+        counted = _with_remaining(iter(files), busy)
+        for _, future in ahead(lambda item: threads.submit(attempt, *item), counted, window * workers.count):
             yield future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _shares(numbers: Sequence[int], workers: int) -> Iterator[Sequence[int]]:
+def _with_remaining(items: Iterator[T], most: int) -> Iterator[tuple[T, int]]:
+    """Each item, and how many there are from it on, counting no further than `most`."""
+    seen = deque(islice(items, most))
+    while remaining := len(seen):
+        yield seen.popleft(), remaining
+        seen.extend(islice(items, 1))
+
+
+def _shares(numbers: Sequence[int], spread: int, most: int) -> Iterator[Sequence[int]]:
     """Ever smaller, so that the workers finish together."""
     done = 0
     while done < len(numbers):
-        size = min(MOST_PAGES_A_TASK, -(-(len(numbers) - done) // (2 * workers)))
+        size = min(most, -(-(len(numbers) - done) // spread))
         yield numbers[done : done + size]
         done += size

@@ -1,13 +1,18 @@
 """What a split returns."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from docseam.errors import InputRefused
+from docseam.locations import Named, locate, version_of
+from docseam.workers import Here
+
+Stamp = tuple[Path, int, str]  # a file, its size and its version
+_ONE_WRITER = threading.Lock()  # PyMuPDF is not thread-safe
 
 
 @dataclass(frozen=True)
@@ -39,26 +44,26 @@ class Result:
     documents: tuple[Document, ...]
     status: str = "ok"
     start_chance: tuple[float, ...] = field(default=(), repr=False)  # for each page, that a document starts there
-    stamp: tuple[Path, int, int] | None = field(default=None, repr=False, compare=False)
+    stamp: Stamp | None = field(default=None, repr=False, compare=False)
     password: str | None = field(default=None, repr=False, compare=False)
+    skipped: bool = field(default=False, repr=False, compare=False)  # an earlier run had finished it
 
     def to_json(self) -> dict[str, Any]:
         documents = [asdict(document) | {"blank_pages": list(document.blank_pages)} for document in self.documents]
         head = {"file": self.file, "status": self.status, "pages": self.pages}
         return head | {"warnings": list(self.warnings), "documents": documents}
 
-    def write(self, folder: str | PathLike[str], overwrite: bool = False) -> Self:
+    def write(self, folder: Named, overwrite: bool = False) -> Self:
         """Write the parts to `folder`/NAME/, as the command does. Returns the result with their paths."""
-        from docseam.pages.opening import prepare
-        from docseam.splitting.parts import write_parts
-        from docseam.splitting.staging import staged
+        from docseam.splitting.sources import opened
+        from docseam.splitting.writing import Target, write
 
-        path = self.stamp[0] if self.stamp else Path(self.file)
-        target = Path(folder) / folder_name(path)
-        with TemporaryDirectory() as scratch, staged(target, overwrite, path) as staging:
-            warnings = write_parts(prepare(path, Path(scratch), self.password), self.parts(), staging)
+        path = self.stamp[0] if self.stamp else locate(self.file)
+        target = Target(locate(folder) / folder_name(path), overwrite)
+        with _ONE_WRITER, TemporaryDirectory(prefix="docseam-") as scratch:
             self.check_unchanged()
-        return self.written(target, warnings)
+            with opened(here := Here(Path(scratch)), path, self.password) as source:
+                return self.written(target.folder, write(here, source, self, target))
 
     def parts(self) -> list[Any]:
         from docseam.splitting.parts import Part, part_name
@@ -78,9 +83,17 @@ class Result:
             raise InputRefused("changed while it was being split: split it again")
 
 
-def stamp_of(path: Path) -> tuple[Path, int, int]:
-    status = path.stat()
-    return path.absolute(), status.st_size, status.st_mtime_ns
+def stamp_of(path: Path) -> Stamp:
+    try:
+        return path.absolute(), *version_of(path)
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def unreadable(error: OSError) -> InputRefused:
+    if isinstance(error, FileNotFoundError):
+        return InputRefused("does not exist: check the name and the folder")
+    return InputRefused(f"cannot be read ({error.strerror or error}): check its permissions, and its disk or server")
 
 
 def folder_name(path: Path) -> str:

@@ -16,27 +16,42 @@ from filelock import FileLock
 from docseam.errors import InputRefused
 
 PART_MARK = "/DocseamPart"  # in each part's trailer: a name such as 2024_tax.pdf proves nothing
-_PART_NAME = re.compile(r"\d{3,}_.+\.pdf")
-_LITTER = {".DS_Store", "Thumbs.db"}  # left by merely looking at a folder
+PART_NAME = re.compile(r"\d{3,}_.+\.pdf")
+LITTER = {".DS_Store", "Thumbs.db"}  # left by merely looking at a folder
+RETIRED = ".old"  # added to a replaced part's name, so that nothing takes it for a current one
 
 
 @contextmanager
-def staged(folder: Path, overwrite: bool = False, source: Path | None = None) -> Iterator[Path]:
-    """Yield a hidden folder that becomes `folder` on a clean exit. `source` is never replaced."""
-    try:
+def staged(
+    folder: Path, overwrite: bool = False, source: Path | None = None, attic: Path | None = None
+) -> Iterator[Path]:
+    """Yield a hidden folder that becomes `folder` on a clean exit. `source` is never replaced.
+
+    With an `attic`, other parts that `folder` holds move there.
+    """
+    with writing_to(folder):
         folder = Path(os.path.realpath(folder))
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        prefix = f".docseam-{hashlib.sha256(os.fsencode(folder.name)).hexdigest()[:16]}-"
-        _clear_dead_runs(folder.parent, prefix)
-        lock = folder.parent / f"{prefix}{secrets.token_hex(6)}.lock"
+        # One for each folder, so that finding what dead runs left needs no listing of a large batch's folders.
+        runs = folder.parent / f".docseam-{hashlib.sha256(os.fsencode(folder.name)).hexdigest()[:16]}"
+        runs.mkdir(parents=True, exist_ok=True)
+        _clear_dead_runs(runs)
+        lock = runs / f"{secrets.token_hex(6)}.lock"
         try:
             with FileLock(lock):
                 stage = lock.with_suffix(".new")
                 stage.mkdir()
                 yield stage
-                _publish(stage, folder, overwrite, source)
+                _publish(stage, folder, overwrite, source, attic)
         finally:
             _clear(lock)
+            with suppress(OSError):
+                runs.rmdir()
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         remedy = "free some space" if full else "check that folder"
@@ -46,12 +61,11 @@ def staged(folder: Path, overwrite: bool = False, source: Path | None = None) ->
         ) from error
 
 
-def _clear_dead_runs(parent: Path, prefix: str) -> None:
+def _clear_dead_runs(runs: Path) -> None:
     """A run holds its lock while it lives; the system lets go of it however the run ends."""
-    for name in os.listdir(parent):  # noqa: PTH208 - no Path for each of a large batch's folders
-        if name.startswith(prefix) and name.endswith(".lock"):
-            with suppress(OSError), FileLock(parent / name, timeout=0):
-                _clear(parent / name)
+    for lock in {left.with_suffix(".lock") for left in runs.iterdir()}:
+        with suppress(OSError), FileLock(lock, timeout=0):
+            _clear(lock)
 
 
 def _clear(lock: Path) -> None:
@@ -61,40 +75,47 @@ def _clear(lock: Path) -> None:
         lock.unlink()
 
 
-def _publish(stage: Path, folder: Path, overwrite: bool, source: Path | None) -> None:
+def _publish(stage: Path, folder: Path, overwrite: bool, source: Path | None, attic: Path | None) -> None:
     try:
         stage.rename(folder)  # fails if the folder holds anything, so two runs cannot both win
         return
     except OSError:
         if not folder.is_dir():
             raise
-    present = sorted(path for path in folder.iterdir() if path.name not in _LITTER)
+    present = sorted(path for path in folder.iterdir() if path.name not in LITTER)
     fresh = sorted(stage.iterdir())
-    if len(present) == len(fresh) and all(map(_same, present, fresh)):
+    if len(present) == len(fresh) and all(map(same_part, present, fresh)):
         return
-    if present and not overwrite:
-        raise InputRefused(
-            f"{folder} already holds other files: pass --overwrite to replace earlier parts, "
-            "or choose another folder with --out"
-        )
-    for path in present:
-        is_input = source is not None and path.resolve() == source.resolve()
-        if is_input or not (_PART_NAME.fullmatch(path.name) and _mark(path)):
-            what = "the input itself" if is_input else "not a part as docseam wrote it"
-            raise InputRefused(
-                f"{folder} holds {path.name}, which is {what}, so --overwrite leaves the folder alone: "
-                "move that file, or choose another folder with --out"
-            )
-    old = stage.with_suffix(".old")
+    check_replaceable(folder, present, overwrite or attic is not None, source)
+    old = attic or stage.with_suffix(".old")
+    old.parent.mkdir(parents=True, exist_ok=True)
     folder.rename(old)
     try:
         stage.rename(folder)
     except OSError:
         old.rename(folder)
         raise
+    for path in list(old.iterdir()) if attic else ():
+        path.rename(f"{path}{RETIRED}")
 
 
-def _same(old: Path, new: Path) -> bool:
+def check_replaceable(folder: Path, present: list[Path], allowed: bool, source: Path | None = None) -> None:
+    if present and not allowed:
+        raise InputRefused(
+            f"{folder} already holds other files: pass --overwrite to replace earlier parts, "
+            "or choose another folder with --out"
+        )
+    for path in present:
+        is_input = source is not None and path.resolve() == source.resolve()
+        if is_input or not (PART_NAME.fullmatch(path.name) and _mark(path)):
+            what = "the input itself" if is_input else "not a part as docseam wrote it"
+            raise InputRefused(
+                f"{folder} holds {path.name}, which is {what}, so --overwrite leaves the folder alone: "
+                "move that file, or choose another folder with --out"
+            )
+
+
+def same_part(old: Path, new: Path) -> bool:
     if old.name != new.name or old.stat().st_size != new.stat().st_size:
         return False
     mark = _mark(new)

@@ -1,50 +1,67 @@
 """The work on pages that worker processes do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymupdf
 
 from docseam.errors import InputRefused
-from docseam.models.model import load_model
-from docseam.pages.opening import Input
+from docseam.models.model import Model, load_model
 from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import read_page
+from docseam.processes import beat
+from docseam.splitting.sources import Source
 
-REOPEN_EVERY = 1000  # pages: MuPDF keeps every object that it has parsed
-
-
-def encode_pages(source: Input, numbers: Sequence[int], folder: Path, version: int, whole: bool) -> np.ndarray:
-    model = _model(folder, version)
-    return model.encode(read_pages(source, numbers, model.card.reading, whole or not model.glances))
+REOPEN_EVERY = 500  # pages: MuPDF keeps every object that it has parsed
+_PAGE_ERRORS = (pymupdf.mupdf.FzErrorBase, ArithmeticError, LookupError, ValueError)
 
 
-def page_texts(source: Input, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:
+class Saved(NamedTuple):
+    """A model as tasks are told of it."""
+
+    folder: Path
+    version: int  # changes if the folder's model does
+
+    def load(self) -> Model:
+        return _model(self)
+
+
+def encode_pages(source: Source, numbers: Sequence[int], saved: Saved, whole: bool) -> np.ndarray:
+    """Page by page: sums come out a little different in batches, and how pages are shared out must not matter."""
+    model = saved.load()
+    pages = read_pages(source, numbers, model.card.reading, whole or not model.glances)
+    return np.concatenate([model.encode([page]) for page in list(pages)])
+
+
+def page_texts(source: Source, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:
     pages = zip(numbers, read_pages(source, numbers, settings, True), strict=True)
     return [{"page": number + 1, "text": page.text, "ocr": page.ocr} for number, page in pages]
 
 
-def read_pages(source: Input, numbers: Sequence[int], settings: ReadSettings, whole: bool) -> list[Page]:
-    document = _opened(source, source.pdf.stat().st_mtime_ns, numbers[0] // REOPEN_EVERY)
-    pages = []
+def read_pages(source: Source, numbers: Sequence[int], settings: ReadSettings, whole: bool) -> Iterator[Page]:
+    source.at_hand()
     for number in numbers:
+        beat(f"page {number + 1}")
         try:
-            pages.append(read_page(document[number], settings, whole))
-        except (pymupdf.mupdf.FzErrorBase, MemoryError) as error:
+            page = read_page(_opened(source, number // REOPEN_EVERY)[number], settings, whole)
+        except (pymupdf.FileDataError, pymupdf.FileNotFoundError):
+            raise InputRefused("changed while it was being read: try it again") from None
+        except _PAGE_ERRORS as error:
             raise InputRefused(f"page {number + 1} cannot be read ({error}): save or scan it again") from None
-        if pages[-1].ocr:
+        if page.ocr:
             pymupdf.TOOLS.store_shrink(100)  # a decoded scan is never needed again
-    return pages
+        yield page
 
 
 @lru_cache(2)
-def _opened(source: Input, *_: int) -> pymupdf.Document:
+def _opened(source: Source, _: int) -> pymupdf.Document:
+    pymupdf.TOOLS.store_shrink(100)  # the fonts and images of pages that are done
     return source.open()
 
 
 @lru_cache(2)
-def _model(folder: Path, _: int) -> Any:
-    return load_model(folder)
+def _model(saved: Saved) -> Model:
+    return load_model(saved.folder)

@@ -5,7 +5,8 @@ from typing import Any
 
 from docseam.defaults import default_params
 from docseam.locations import Named, locate
-from docseam.pages.page import read_settings
+from docseam.ocr.engine import OcrSettings
+from docseam.pages.page import ReadSettings
 from docseam.splitting.batch import map_files, map_pages
 from docseam.splitting.inputs import Listed, list_inputs
 from docseam.splitting.result import Refusal
@@ -16,9 +17,10 @@ from docseam.workers import Workers
 FILES_AHEAD = 8  # a result holds a file's whole text
 
 
-def read_all(paths: Iterable[Named], workers: Workers, password: str | None = None) -> Iterator[dict[str, Any]]:
-    params = default_params()
-    settings = read_settings(params["read"] | {"ocr": params["ocr"]})
+def read_all(
+    paths: Iterable[Named], workers: Workers, ocr: OcrSettings, password: str | None = None
+) -> Iterator[dict[str, Any]]:
+    settings = ReadSettings(**default_params()["read"], ocr=ocr)
 
     def read(file: Listed, spread: int) -> dict[str, Any]:
         with opened(workers, file.path, password) as source:

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterable
 
 import pandas as pd
@@ -9,7 +10,7 @@ from docseam.files import write_json
 from docseam.pipeline import data
 from docseam.pipeline.params import Params
 from docseam.pipeline.workspace import Workspace
-from docseam.workers import Workers
+from docseam.workers import workers_at
 
 
 def run(params: Params) -> str:
@@ -22,7 +23,9 @@ def run(params: Params) -> str:
 
 
 def read_jobs(jobs: Iterable[Job], params: Params, title: str) -> tuple[pa.Table, list[dict[str, str]]]:
-    with Workers() as workers:
-        table, unreadable = read_versions(jobs, params.reading, params.seed, Workspace().cache, workers, title)
+    workspace = Workspace()
+    with workers_at(os.environ.get("DOCSEAM_CLUSTER")) as workers:
+        workers.require(workspace.root / data.INGESTED, workspace.cache.folder)
+        table, unreadable = read_versions(jobs, params.reading, params.seed, workspace.cache, workers, title)
     data.say_unreadable(unreadable)
     return table, unreadable

@@ -1,0 +1,146 @@
+"""Workers on a Dask cluster. Each thread of a Dask worker hands its tasks to a child process, as one machine does."""
+
+import io
+import os
+import shutil
+import sys
+import threading
+import zipfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
+
+from docseam.errors import DocseamError, UsageError
+from docseam.files import folder_digest
+from docseam.locations import is_remote
+from docseam.processes import Crew, Task, WorkerLost
+from docseam.workers import Workers, seconds_a_page
+
+CONNECT_SECONDS = 20
+WORKING = Path("docseam-working")  # like every relative path in a task, under the Dask worker's own folder
+_crews: dict[str, Crew] = {}  # on a Dask worker: they outlive a run, and keep their model loaded
+
+
+class Cluster(Workers):
+    span = 200  # a task costs more than on one machine, and each worker that shares in a file may have to fetch it
+
+    def __init__(self, address: str, count: int | None = None) -> None:
+        """`count` is how many workers to keep busy; by default, as many threads as the cluster has now."""
+        self._address, self._seconds_a_page = address, seconds_a_page()
+        self.scratch = WORKING / os.urandom(8).hex()
+        self._discarded: list[Path] = []
+        self._lock = threading.Lock()
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="docseam")
+        except (OSError, ValueError) as error:
+            raise UsageError(
+                f"no Dask scheduler answers at {address} ({error}): start one with `dask scheduler`, "
+                "and give the address that it prints"
+            ) from None
+        with self._connected():
+            if not self._client.nthreads():
+                print(f"Waiting for a worker to join {address}", file=sys.stderr)
+                self._client.wait_for_workers(1)
+            self.count = count or max(1, sum(self._client.nthreads().values()))
+        self._threads = ThreadPoolExecutor(2 * self.count)  # each worker has its next task at hand
+
+    def fork(self) -> None:
+        """Dask has started the workers."""
+
+    def carry(self, folder: Path) -> Path:
+        plugin = _Carried(folder)
+        with self._connected():
+            self._client.register_plugin(plugin)
+        return Path(plugin.name)
+
+    def require(self, *paths: Path) -> None:
+        names = [str(path.absolute()) for path in paths if not is_remote(path) and path.exists()]
+        for worker, missing in self._everywhere(_missing, names).items():
+            if missing:
+                raise UsageError(
+                    f"the worker {worker} cannot see {missing[0]}: mount it at the same path on every machine, "
+                    "or use a URL"
+                )
+
+    def discard(self, folder: Path) -> None:
+        """Any worker may have a copy. Telling them all once in `count` files costs one message a file."""
+        with self._lock:
+            self._discarded.append(folder)
+            if len(self._discarded) < self.count:
+                return
+            folders, self._discarded = self._discarded, []
+        self._everywhere(_remove, folders)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False)
+        if self._client.status == "running":
+            with suppress(DocseamError):
+                self._everywhere(_remove, [self.scratch])
+        self._client.close()
+
+    def _run(self, task: Task) -> bytes:
+        with self._connected():
+            try:
+                answer: bytes = self._client.submit(_run, task, key=f"docseam-{os.urandom(16).hex()}").result()
+            except KilledWorker:
+                raise WorkerLost(
+                    "kept killing the cluster's workers, and is set aside: split it alone, on one machine"
+                ) from None
+        return answer
+
+    def _everywhere(self, function: Callable[..., Any], argument: object) -> dict[str, Any]:
+        with self._connected():
+            answers: dict[str, Any] = self._client.run(function, argument, on_error="ignore")
+        return answers
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except ImportError as error:
+            raise UsageError(
+                f"the cluster at {self._address} lacks a package ({error}): "
+                "install this version of docseam on its scheduler and workers"
+            ) from None
+        except Exception as error:  # without its scheduler, a client fails in many ways
+            if self._client.status == "running" and not isinstance(error, CancelledError | OSError):
+                raise
+            raise DocseamError(
+                f"lost the cluster at {self._address}: what is finished is kept, so run the same command again"
+            ) from error
+
+
+class _Carried(WorkerPlugin):
+    """Unpacks a folder on every worker, those that join later included."""
+
+    idempotent = True
+
+    def __init__(self, folder: Path) -> None:
+        self.name = f"docseam-{folder_digest(folder)[:32]}"
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for path in folder.rglob("*"):
+                archive.write(path, path.relative_to(folder))
+        self.packed = packed.getvalue()
+
+    def setup(self, worker: Worker) -> None:
+        with zipfile.ZipFile(io.BytesIO(self.packed)) as archive:
+            archive.extractall(Path(worker.local_directory, self.name))
+
+
+def _run(task: Task) -> bytes:
+    folder = get_worker().local_directory
+    return _crews.setdefault(folder, Crew(Path(folder) / WORKING, Path(folder))).run(task)
+
+
+def _missing(names: list[str]) -> list[str]:
+    return [name for name in names if not Path(name).exists()]
+
+
+def _remove(folders: list[Path], dask_worker: Worker) -> None:
+    for folder in folders:
+        shutil.rmtree(Path(dask_worker.local_directory) / folder, ignore_errors=True)

@@ -1,0 +1,77 @@
+"""Has the workers write a result's parts, to a folder or a URL."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from docseam.locations import download, is_remote, remove, upload, versions_in
+from docseam.splitting.parts import Part, write_parts
+from docseam.splitting.result import Result
+from docseam.splitting.sources import Source
+from docseam.splitting.staging import LITTER, PART_NAME, RETIRED, check_replaceable, same_part, staged, writing_to
+from docseam.workers import BYTES_A_PAGE, Workers, outcome
+
+PAGES_A_WRITER = 100  # fewer do not repay opening the source again
+
+
+@dataclass(frozen=True)
+class Target:
+    folder: Path
+    overwrite: bool = False
+    earlier: frozenset[str] = frozenset()  # the versions of the parts that an earlier run wrote for the same input
+    attic: Path | None = None  # where those may go without `overwrite`
+
+    def attic_for(self, present: dict[str, str]) -> Path | None:
+        ours = all(version in self.earlier for name, version in present.items() if name not in LITTER)
+        return self.attic if ours and not self.overwrite else None
+
+
+def write(workers: Workers, source: Source, result: Result, target: Target, spread: int | None = None) -> list[str]:
+    """Returns the warnings."""
+    allowance = 1 + source.pages // PAGES_A_WRITER + source.stamp[1] // BYTES_A_PAGE
+    if is_remote(target.folder):
+        return outcome(workers.submit(_send, source, result, target, pages=allowance))
+    parts = result.parts()
+    writers = max(1, min(workers.count, spread or workers.count, len(parts), source.pages // PAGES_A_WRITER))
+    with writing_to(target.folder):
+        attic = target.attic_for(versions_in(target.folder)) if target.earlier else None
+    with staged(target.folder, target.overwrite, None if is_remote(source.path) else source.path, attic) as stage:
+        writing = [
+            workers.submit(_write, source, parts[first::writers], stage, pages=allowance) for first in range(writers)
+        ]
+        for future in writing:
+            future.exception()  # none may still be writing when a failure removes the folder
+        warnings = {warning for future in writing for warning in outcome(future)}
+        result.check_unchanged()
+    return sorted(warnings)
+
+
+def _write(source: Source, parts: Sequence[Part], folder: Path) -> list[str]:
+    return write_parts(source.at_hand(), parts, folder)
+
+
+def _send(source: Source, result: Result, target: Target) -> list[str]:
+    """An object store cannot rename a folder. All parts are made before the first is sent; a rerun sends the rest."""
+    with writing_to(target.folder), TemporaryDirectory(prefix="docseam-") as scratch:
+        fresh, old = Path(scratch, "fresh"), Path(scratch, "old")
+        fresh.mkdir()
+        old.mkdir()
+        warnings = _write(source, result.parts(), fresh)
+        result.check_unchanged()
+        present = {name: version for name, version in versions_in(target.folder).items() if name not in LITTER}
+        for name in filter(PART_NAME.fullmatch, list(present)):
+            download(target.folder / name, old / name)
+            if (fresh / name).exists() and same_part(old / name, fresh / name):
+                (fresh / name).unlink()
+                del present[name]
+        others = [old / name for name in present]
+        attic = target.attic_for(present)
+        check_replaceable(target.folder, others, target.overwrite or attic is not None)
+        for path in others:
+            if attic:
+                upload(path, attic / f"{path.name}{RETIRED}")
+            remove(target.folder / path.name)
+        for path in sorted(fresh.iterdir()):
+            upload(path, target.folder / path.name)
+    return warnings
