@@ -14,7 +14,9 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +27,15 @@ from docseam.pipeline.workspace import Workspace
 from docseam.splitting.inputs import list_inputs
 
 DOCSEAM = [sys.executable, "-m", "docseam"]
+
+
+@contextmanager
+def served(options: list[str]) -> Iterator[str]:
+    with subprocess.Popen([*DOCSEAM, "serve", "--port", "0", *options], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
 
 
 def post_all(address: str, files: list[Path], clients: int) -> list[dict]:
@@ -42,15 +53,11 @@ def one_round(files: list[Path], options: list[str], clients: int) -> dict[str, 
     printed = subprocess.run([*DOCSEAM, "split", *files, "--dry-run", "--json", *options], stdout=subprocess.PIPE)
     clock.append(time.perf_counter())
     lines = [json.loads(line) for line in printed.stdout.splitlines()]
-    with subprocess.Popen([*DOCSEAM, "serve", "--port", "0", *options], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"http://\S+", server.stdout.readline())[0]
-            for _ in range(2):
-                if post_all(address, files, clients) != lines:
-                    sys.exit("the server's answers differ from the command's")
-                clock.append(time.perf_counter())
-        finally:
-            server.terminate()
+    with served(options) as address:
+        for _ in range(2):
+            if post_all(address, files, clients) != lines:
+                sys.exit("the server's answers differ from the command's")
+            clock.append(time.perf_counter())
     pages = sum(line.get("pages", 0) for line in lines)
     return {way: pages / (clock[n + 1] - clock[n]) for n, way in enumerate(("command", "HTTP, cold", "HTTP, warm"))}
 
@@ -63,7 +70,7 @@ def main() -> None:
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
-    files, model = [path for path, _ in list_inputs(given.inputs)], resolve(given.model, Workspace(given.workspace))
+    files, model = [file.path for file in list_inputs(given.inputs)], resolve(given.model, Workspace(given.workspace))
     rates = defaultdict(list)
     with TemporaryDirectory() as workspace:  # so that the real one records none of this
         for _ in range(given.repeats):

@@ -42,6 +42,13 @@ def require_training() -> None:
     require_extra("train", "prefect", "dvc", "mlflow", "great_expectations", "lightning")
 
 
+def one_thread() -> None:
+    """Before numpy loads: its threads would cost start-up time, and bar forking the workers."""
+    from docseam.processes import ONE_THREAD
+
+    os.environ.update(ONE_THREAD)
+
+
 def password_from(file: Path | None) -> str | None:
     if file is None:
         return os.environ.get("DOCSEAM_PASSWORD")

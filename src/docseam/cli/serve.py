@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from docseam.cli.common import ModelOption, PasswordOption, WorkersOption, WorkspaceOption, password_from
+from docseam.cli.common import ModelOption, PasswordOption, WorkersOption, WorkspaceOption, one_thread, password_from
 from docseam.errors import UsageError
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def serve(
     password_file: PasswordOption = None,
 ) -> None:
     """Review and correct splits in a browser, and split files over HTTP."""
+    one_thread()
     import logging
 
     import uvicorn
@@ -46,8 +47,8 @@ def serve(
         )
     logging.basicConfig(format="%(message)s")
     logging.getLogger("docseam").setLevel(logging.INFO)
-    with _listen(host, port) as listener:
-        service = Service(Workspace(workspace), model, workers, password_from(password_file))
+    service = Service(Workspace(workspace), model, workers, password_from(password_file))
+    with _listen(host, port) as listener:  # only now, so that no forked worker holds the port
         app = create_app(service, Limits(max_upload, max_waiting), token)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         print(f"Review at {address} and see the API at {address}/docs. Ctrl+C stops.", flush=True)

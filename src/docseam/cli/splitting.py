@@ -1,6 +1,5 @@
 """The subcommands that need no training libraries."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from docseam.cli.common import (
     PasswordOption,
     WorkersOption,
     WorkspaceOption,
+    one_thread,
     password_from,
     report,
 )
@@ -46,7 +46,7 @@ def split(
     password_file: PasswordOption = None,
 ) -> None:
     """Cut bundles into their documents, and write a PDF for each. A rerun skips what is finished."""
-    _one_thread()
+    one_thread()
     from docseam.pipeline import drift
     from docseam.pipeline.workspace import Workspace
 
@@ -71,13 +71,6 @@ def split(
 
         with _progress() as progress:
             report(lines(progress), as_json, describe_split)
-
-
-def _one_thread() -> None:
-    """Before numpy loads: its threads would cost start-up time, and bar forking the workers."""
-    from docseam.processes import ONE_THREAD
-
-    os.environ.update(ONE_THREAD)
 
 
 @contextmanager
@@ -117,7 +110,7 @@ def read(
     password_file: PasswordOption = None,
 ) -> None:
     """Print every page's whole text, by OCR where need be."""
-    _one_thread()
+    one_thread()
     from docseam.ocr.names import settings_named
     from docseam.splitting.texts import read_all
     from docseam.workers import Workers

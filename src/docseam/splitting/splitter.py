@@ -48,12 +48,18 @@ class Splitter:
         parts_folder: Path | None = None,
         overwrite: bool = False,
         progress: Progress | None = None,
+        among: int = 1,
     ) -> Result:
-        """Find a file's documents, or raise InputRefused. With `parts_folder`, write them there as well."""
+        """Find a file's documents, or raise InputRefused. With `parts_folder`, write them there as well.
+
+        `among` is how many files are being split at once: with enough, sharing out their pages only costs time.
+        """
+        spread = -(-2 * self.workers.count // among)
+        if parts_folder is None:
+            job = Job(locate(path).absolute(), password, None, spread)
+            return replace(job.run(self._finder, progress), file=str(path))
         with opened(self.workers, locate(path), password) as source:
-            result = replace(self._finder.find(source, progress=progress), file=str(path))
-            if parts_folder is None:
-                return result
+            result = replace(self._finder.find(source, spread, progress), file=str(path))
             return result.written(parts_folder, write(self.workers, source, result, Target(parts_folder, overwrite)))
 
     def split_all(

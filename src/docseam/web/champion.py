@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docseam.errors import UsageError
-from docseam.files import folder_digest
 from docseam.models.model import CARD
 from docseam.pipeline import drift
 from docseam.pipeline.refs import resolve
@@ -56,6 +55,6 @@ class Champion:
         seen = folder, (folder / CARD).stat().st_mtime_ns if (folder / CARD).exists() else 0
         if seen != self._seen:
             splitter = Splitter(folder, self._workers)
-            self._loaded = Loaded(splitter, splitter.model.card.name, folder_digest(folder)[:12])
+            self._loaded = Loaded(splitter, splitter.model.card.name, splitter.version)
             self._seen = seen
             log.info("Splitting with %s (%s).", self._loaded.name, self._loaded.id)

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from docseam.errors import InputRefused
 from docseam.pages.opening import Input
-from docseam.splitting.batch import opened
+from docseam.splitting.sources import opened
 from docseam.web.champion import Champion
 from docseam.web.disk import keep
 from docseam.web.store import Bundle, Conflict, Kind, Store
@@ -40,7 +40,7 @@ class Intake:
                 if row["status"] == "waiting":
                     self._enqueue(row["id"], kind)
         # Daemons, since one that waits for a stopped worker would keep the process alive.
-        for loop in [self._expire] + [self._work] * (self._workers.count + 2):
+        for loop in [self._expire] + [self._work] * (2 * self._workers.count):
             threading.Thread(target=loop, daemon=True).start()
 
     def stop(self) -> None:

@@ -25,15 +25,16 @@ class Service:
         # Behind the pages of a long scan, a thumbnail would wait for many seconds. These start on first use.
         self.painters = Workers(min(2, self.workers.count))
         # Enough files to keep the workers busy. The other requests wait without holding a thread.
-        self.turns = CapacityLimiter(self.workers.count + 2)
+        self.turns = CapacityLimiter(2 * self.workers.count)
         self.champion = Champion(ref, workspace, self.workers)
         self.store = Store(workspace.root / "review")
         self.decisions = Decisions(self.store, Reviewed(workspace.root / "data" / "reviewed"))
         self.intake = Intake(self.store, self.champion, self.workers, password)
+        if self.champion.current():
+            self.workers.fork()
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self.champion.current()
         self.decisions.mend()
         self.intake.start()
         with self.workers, self.painters:

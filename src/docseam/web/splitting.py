@@ -92,7 +92,12 @@ def _split(service: Service, file: UploadFile, password: str | None, scratch: Pa
     with (scratch / "upload").open("wb") as copy:
         shutil.copyfileobj(file.file, copy)
     try:
-        result = loaded.splitter.split(copy.name, password or service.password, parts_folder=folder if as_zip else None)
+        result = loaded.splitter.split(
+            copy.name,
+            password or service.password,
+            parts_folder=folder if as_zip else None,
+            among=service.turns.borrowed_tokens,
+        )
     except InputRefused as error:
         return JSONResponse(Refusal(name, str(error)).to_json(), 422)
     service.champion.record(loaded, result)

@@ -59,6 +59,7 @@ export class Session {
 
   async save(step) {
     const { bundle, decision } = step;
+    if (this.unsaved[0] === step && this.unsaved[1]?.bundle === bundle) this.unsaved.shift(); // the next one holds it
     while (this.unsaved.includes(step)) {
       try {
         bundle.revision = (await api.save(bundle.id, { ...decision, revision: bundle.revision })).revision;
