@@ -50,6 +50,7 @@ def heat_maps(network: WindowNetwork, images: Tensor, words: Tensor, head: int) 
 
 def explain_seams(folder: Path, corpus: Corpus) -> Iterator[Seam]:
     """A few cuts and a few seams that are none, in a file made of test documents of different types."""
+    torch.set_num_threads(1)  # on a few pages, more threads only wait for each other
     network, card, test = load_network(folder), read_card(folder), corpus.part("test")
     chosen = test.sort_values("pages", key=lambda pages: (pages - 2).abs(), kind="stable")
     chosen = chosen.sort_values("type", key=lambda types: types.duplicated(), kind="stable")[: 2 * EXAMPLES + 1]

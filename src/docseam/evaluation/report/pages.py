@@ -56,6 +56,7 @@ def main_page(
             reading=details["reading"],
             protocols={key: PROTOCOL_NAMES.get(key, key.replace("_", " ")) for key in models[names[0]]["cuts"]},
             confusions={name: confusions(own["confusion"]) for name, own in models.items()},
+            hardest=sorted(models[names[0]]["found"], key=lambda kind: [own["found"][kind] for own in models.values()]),
             losses=charts.loss_curves(histories) if histories else "",
             reliability=charts.reliability(models),
             census=census.to_dict("index"),

@@ -33,7 +33,11 @@ def run(params: Params) -> str:
             for name in names
         }
         scored = {name: {part: outcome(future) for part, future in parts.items()} for name, parts in started.items()}
-        reading = outcome(timing)
+        save_results(scored, outcome(timing), params)
+    return f"{len(names)} models in, their scores on {params.evaluate.sets} sets of files out"
+
+
+def save_results(scored: dict[str, dict[str, Scored]], reading: dict[str, float], params: Params) -> None:
     scores = {name: {part: result.scores for part, result in parts.items()} for name, parts in scored.items()}
     write_json(data.SCORES, scores)
     headline = {
@@ -41,7 +45,7 @@ def run(params: Params) -> str:
         for name, parts in scores.items()
     }
     write_json(data.METRICS, headline)
-    best, details = best_model(scores), {name: scored[name]["test"].details for name in names}
+    best, details = best_model(scores), {name: scored[name]["test"].details for name in scored}
     for name, own in details.items():
         own["behind"] = leads(scored[best]["test"].outcomes, scored[name]["test"].outcomes)
         own["page_seconds"] = page_seconds(reading, own["seconds"])
@@ -50,7 +54,6 @@ def run(params: Params) -> str:
         own["histories"] += read_json(others) if others.exists() else []
     write_json(data.DETAILS, {"sets": params.evaluate.sets, "reading": reading, "models": details})
     write_plots(scores, details, best)
-    return f"{len(scores)} models in, their scores on {params.evaluate.sets} sets of files out"
 
 
 @cache

@@ -20,7 +20,14 @@ ERRORS = Path("reports/errors.html")
 
 def run(params: Params, gate_failed: bool = False) -> str:
     sections.FOLDER.mkdir(exist_ok=True)  # DVC needs it, as a dependency
-    scores, details, versions = (read_json(path) for path in (data.SCORES, data.DETAILS, data.REGISTERED))
+    versions = read_json(data.REGISTERED)
+    write_pages(params, versions, gate_failed)
+    Registry(Workspace()).attach(data.REPORT, versions.values())
+    return f"{len(versions)} models in, {data.REPORT} and {ERRORS} out"
+
+
+def write_pages(params: Params, versions: dict[str, int], gate_failed: bool) -> None:
+    scores, details = read_json(data.SCORES), read_json(data.DETAILS)
     ingested = pd.concat(pd.read_parquet(data.INGESTED / name / "documents.parquet") for name in params.sources)
     copies = pd.read_parquet(data.AUGMENTED, columns=["document"])["document"]
     counts = census(ingested, pd.read_parquet(data.DOCUMENTS), copies)
@@ -31,9 +38,6 @@ def run(params: Params, gate_failed: bool = False) -> str:
     explained = next((name for name in names if name.startswith(("cnn", "hybrid"))), "")
     seams = list(heated_seams(explained, corpus)) if explained else []
     write_text(ERRORS, private_page(names[0], errors, explained, seams))
-
-    Registry(Workspace()).attach(data.REPORT, versions.values())
-    return f"{len(scores)} models in, {data.REPORT} and {ERRORS} out"
 
 
 def illustrated(error: dict[str, Any], corpus: Corpus) -> dict[str, Any]:
