@@ -2,7 +2,7 @@
 
 import typer
 
-from docseam.cli import bench, demo, forecast, serve, splitting, training
+from docseam.cli import bench, demo, forecast, registry, serve, splitting, training
 
 app = typer.Typer(
     help="Learn an archive's document types, then cut any bundle into its documents.",
@@ -19,6 +19,8 @@ app.command()(splitting.split)
 app.command()(splitting.read)
 app.command()(splitting.export)
 app.command()(serve.serve)
-app.command()(training.ui)
+app.command()(registry.versions)
+app.command()(registry.rollback)
+app.command()(registry.ui)
 app.command()(forecast.forecast)
 app.add_typer(bench.app, name="bench")

@@ -1,15 +1,15 @@
 """The subcommands of the training pipeline."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from docseam.cli.common import ClusterOption, JsonOption, Line, ModelOption, WorkspaceOption, report, require_training
-from docseam.errors import InputRefused, UsageError
+from docseam.errors import InputRefused
 from docseam.files import read_json
+from docseam.pipeline.imports import quickly
 from docseam.pipeline.workspace import Workspace
 
 SOURCE_HELP = "A folder with a subfolder for each type, or a folder of bundles with a labels.csv."
@@ -40,16 +40,20 @@ def train(
     require_training()
     if cluster:
         os.environ["DOCSEAM_CLUSTER"] = cluster  # not a setting: where pages are read changes no result
-    from docseam.pipeline import data, flow
+    with quickly():
+        from docseam.pipeline import data, refs, run
 
     place = Workspace(workspace)
-    unreadable = flow.train(place, sources or [], models, assignments or [])
+    trained = run.train(place, sources or [], models, assignments or [])
     scores = read_json(place.root / data.SCORES)
     print(score_table({f"{name} {part}": scores[name][part] for part in ("validation", "test") for name in scores}))
+    print(f"Champion: {next(version for version in refs.versions(place) if version.champion)}")
     print(f"Report: {place.root / data.REPORT}")
-    if unreadable:
-        data.say_unreadable(unreadable)
-        raise InputRefused(f"trained without {len(unreadable)} unreadable file(s)")
+    for warning in trained.drift:
+        data.say(f"drift: {warning}")
+    if trained.unreadable:
+        data.say_unreadable(trained.unreadable)
+        raise InputRefused(f"trained without {len(trained.unreadable)} unreadable file(s)")
 
 
 def score_table(rows: dict[str, Line]) -> str:
@@ -64,18 +68,17 @@ def score_table(rows: dict[str, Line]) -> str:
 def validate(sources: Sources, workspace: WorkspaceOption = Path(), as_json: JsonOption = False) -> None:
     """Check sources quickly, without training."""
     require_training()
-    from docseam.pipeline import outside
+    with quickly():
+        from docseam.pipeline import validation
 
     def describe(line: Line) -> str:
         rows = ["{file}: {status}; {documents} documents, {pages} pages, {types} types".format(**line)]
-        rows += (
-            _unreadable(line) + [f"conflicting labels: {name}" for name in line.get("conflicts", [])] + line["failures"]
-        )
-        return "\n".join(
-            rows + ([f"Data Docs: {line['data_docs']}"] if line["failures"] and "data_docs" in line else [])
-        )
+        rows += [*_unreadable(line), *(f"conflicting labels: {name}" for name in line["conflicts"]), *line["failures"]]
+        if line["failures"] and "data_docs" in line:
+            rows.append(f"Data Docs: {line['data_docs']}")
+        return "\n".join(rows)
 
-    report(outside.validate(sources, Workspace(workspace)), as_json, describe)
+    report(validation.validate(sources, Workspace(workspace)), as_json, describe)
 
 
 def evaluate(
@@ -86,33 +89,18 @@ def evaluate(
 ) -> None:
     """Score a model on labelled sources."""
     require_training()
-    from docseam.pipeline import outside
-    from docseam.pipeline.refs import resolve
+    with quickly():
+        from docseam.pipeline import scoring
+        from docseam.pipeline.refs import resolve
 
     def describe(line: Line) -> str:
+        if line["status"] == "failed":
+            return "\n".join(line["failures"])
         return "\n".join([score_table({f"{line['model']} on {line['file']}": line}), *_unreadable(line)])
 
     place = Workspace(workspace)
-    report(outside.evaluate(sources, resolve(model, place), place), as_json, describe)
+    report(scoring.evaluate(sources, resolve(model, place), place), as_json, describe)
 
 
 def _unreadable(line: Line) -> list[str]:
     return [f"unreadable: {entry['file']} {entry['error']}" for entry in line["unreadable"]]
-
-
-def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
-    """Open MLflow's UI on the workspace's runs."""
-    require_training()
-    from docseam.pipeline.refs import STORE
-    from docseam.pipeline.registry import Registry
-
-    place = Workspace(workspace)
-    if os.environ.get("MLFLOW_TRACKING_URI", "").startswith("http"):
-        raise UsageError("the runs are on the server that MLFLOW_TRACKING_URI names: open that")
-    if not (place.root / STORE).exists() and "MLFLOW_TRACKING_URI" not in os.environ:
-        raise UsageError(f"{place.root} has no runs yet: run `docseam train`, or name another --workspace")
-    command = ["-m", "mlflow", "server", "--backend-store-uri", Registry(place).uri, "--workers", "1"]
-    print(f"MLflow's UI is starting on http://127.0.0.1:{port}", flush=True)
-    os.chdir(place.root)
-    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    os.execv(sys.executable, [sys.executable, *command, "--host", "127.0.0.1", "--port", str(port)])

@@ -211,10 +211,13 @@ stages:
     deps:
       - reports/registered.json
       - reports/scores.json
+      - data/documents.parquet
+      - data/models
       - .docseam/code/pipeline/stages/promote.py
-    params: [gates]
+    params: [seed, promote, gates]
     outs:
       - reports/promotion.json: {cache: false}
+      - reports/sections/promotion.json: {cache: false}
 
   report:
     cmd: .docseam/stage report

@@ -62,6 +62,9 @@ checks:
   min_documents: 3  # of each type, counting near-duplicates once
   max_empty_share: 0.2  # of pages that are not blank and yet gave no text
 
+promote:
+  collapse: 0.5  # the champion stays if, of any type, the challenger finds less than this share of what it finds
+
 gates:  # the lowest test scores, from 0 to 1, with which a model may become champion
   min_split_accuracy: 0.0
   min_page_accuracy: 0.0

@@ -12,11 +12,12 @@ import pyarrow.parquet as pq
 
 from docseam.corpus.corpus import Corpus
 from docseam.files import write_text
+from docseam.pipeline import workspace
 
 if TYPE_CHECKING:
     from docseam.pipeline.params import Params
 
-INGESTED = Path("data/ingested")
+INGESTED = workspace.INGESTED
 UNIQUE = Path("data/unique.parquet")
 READ = Path("data/read")
 PAGES = READ / "pages.parquet"

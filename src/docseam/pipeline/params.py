@@ -102,6 +102,10 @@ class Gates(Section):
     min_document_accuracy: Share
 
 
+class Promote(Section):
+    collapse: Share
+
+
 class Params(Section):
     sources: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")], str]
     seed: NonNegativeInt
@@ -119,6 +123,7 @@ class Params(Section):
     evaluate: Evaluate
     checks: Checks
     gates: Gates
+    promote: Promote
 
     @model_validator(mode="after")
     def _known_models(self) -> Self:

@@ -1,17 +1,13 @@
-"""Where things lie in a workspace, and how one is set up."""
+"""Where things lie in a workspace, and the settings that a command gives it."""
 
 import os
 import re
-import shlex
-import subprocess
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from docseam import defaults
-from docseam.errors import DocseamError, UsageError
-from docseam.files import replacing, write_text
+from docseam.errors import UsageError
 
 if TYPE_CHECKING:
     from docseam.corpus.cache import Cache
@@ -19,7 +15,8 @@ if TYPE_CHECKING:
 
 PRIVATE = Path(".docseam")  # this machine's own: never versioned
 FAILURE = PRIVATE / "failure.json"
-IGNORED = ("/.docseam/", "/mlruns/", "/reports/data_docs/", "/reports/errors.html", "/out/", ".*.tmp")
+INGESTED = Path("data/ingested")
+REVIEWED = Path("data/reviewed")  # the source that `docseam serve` writes
 
 
 class Workspace:
@@ -41,87 +38,62 @@ class Workspace:
 
         return Cache(locate(os.environ.get("DOCSEAM_CACHE") or self.private / "cache").absolute())
 
+    @contextmanager
+    def scratch(self) -> Iterator[tuple[Path, "Cache"]]:
+        """A temporary folder and a page cache. Outside a workspace, nothing of the documents is kept."""
+        from tempfile import TemporaryDirectory
+
+        from docseam.corpus.cache import Cache
+
+        with TemporaryDirectory(prefix="docseam-") as folder:
+            yield Path(folder), self.cache if self.private.exists() else Cache(Path(folder, "cache"))
+
     def configured(self, sources: Sequence[Path], models: str | None, assignments: Sequence[str]) -> "ParamsFile":
         """The settings with a command's changes, checked but not yet saved."""
         file = self.params_file()
+        for source in sources:
+            if not source.is_dir():
+                raise UsageError(f"the source {source} is not a folder")
         if sources:
             file.values["sources"] = self._named(sources)
         if models:
             file.choose_models(models)
         file.assign(assignments)
-        weights = file.checked().ocr.weights
-        if weights and not (self.root / weights).exists():  # a saved model must find them from any folder
-            file.values["ocr"]["weights"] = str(Path(weights).expanduser().resolve())
-        elif weights:
-            file.values["ocr"]["weights"] = str(self.root / weights)
-        folders = [self.root / folder for folder in file.checked().sources.values()]
-        if not folders:
-            raise UsageError(f"{self.root} has no sources yet: name at least one folder to train on")
-        for folder in folders:
-            if not folder.is_dir():
-                raise UsageError(f"the source {folder} is not a folder")
-            if (self.root / "data").is_relative_to(folder.resolve()):
-                raise UsageError(f"the workspace would write inside the source {folder}: choose another --workspace")
+        params = file.checked()
+        if weights := params.ocr.weights:  # a saved model must find them from any folder
+            inside = self.root / weights
+            file.values["ocr"]["weights"] = str(inside if inside.exists() else Path(weights).expanduser().resolve())
+        if (complete := self._with_reviewed(params.sources)) != params.sources:
+            file.values["sources"] = complete
+        self._check_sources(complete)
         return file
-
-    def set_up(self, file: "ParamsFile") -> None:
-        """Create what is missing, and point the workspace at this installation."""
-        self._write("params.yaml", file.text())
-        self._write("dvc.yaml", (defaults.FOLDER / "dvc.yaml").read_text(encoding="utf-8"))
-        launch = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m docseam.pipeline.stages "$@"\n'
-        self._write(PRIVATE / "stage", launch)
-        (self.private / "stage").chmod(0o755)
-        with replacing(self.private / "code") as link:
-            link.symlink_to(defaults.FOLDER.parent)
-        self.mlruns.mkdir(exist_ok=True)
-        self._extend(".gitignore", IGNORED)
-        self._extend(".dvcignore", ("__pycache__", ".*.tmp", "/.docseam/cache", "/.docseam/code/defaults", "/mlruns"))
-        if not (self.root / ".dvc" / "config").exists():
-            self._start_versioning()
-
-    def git(self, *arguments: str, check: bool = True) -> str:
-        try:
-            done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True)
-        except FileNotFoundError:
-            raise UsageError("training needs git: install it and run again") from None
-        if check and done.returncode:
-            raise DocseamError(f"git {arguments[0]} failed in {self.root}: {done.stderr.strip()}")
-        return done.stdout.strip() if not done.returncode else ""
-
-    def commit_settings(self) -> None:
-        """Give the run a commit, with the last run's results. A repository of the user's own is left alone."""
-        if self.git("config", "--local", "docseam.commit", check=False) != "true":
-            return
-        self.git("add", "params.yaml", "dvc.yaml", ".gitignore", ".dvcignore", ".dvc")
-        if self.git("diff", "--cached", "--name-only"):
-            known = self.git("config", "user.email", check=False)
-            who = [] if known else ["-c", "user.name=docseam", "-c", "user.email=docseam@localhost"]
-            self.git(*who, "commit", "--no-verify", "--no-gpg-sign", "-m", "Record the state before a training run")
-
-    def _start_versioning(self) -> None:
-        from dvc.repo import Repo
-
-        if not (self.root / ".git").exists():
-            self.git("init")
-            self.git("config", "docseam.commit", "true")
-        with Repo.init(str(self.root), force=True) as repo, repo.config.edit() as config:
-            config["core"].update(analytics=False, check_update=False, autostage=True)
 
     def _named(self, sources: Sequence[Path]) -> dict[str, str]:
         named: dict[str, str] = {}
         for source in dict.fromkeys(source.resolve() for source in sources):
             name = re.sub(r"[^A-Za-z0-9]+", "_", source.name).strip("_") or "source"
-            while name in named:
+            while name in named or name == REVIEWED.name:
                 name += "_2"
             named[name] = str(source.relative_to(self.root) if source.is_relative_to(self.root) else source)
         return named
 
-    def _write(self, name: str | Path, text: str) -> None:
-        path = self.root / name
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            write_text(path, text)
+    def _with_reviewed(self, sources: dict[str, str]) -> dict[str, str]:
+        """Reviewed bundles come first, so that a correction wins a tie with the archive's label."""
+        others = {name: folder for name, folder in sources.items() if Path(folder) != REVIEWED}
+        if (self.root / REVIEWED / "labels.csv").exists() or self._only_versioned(REVIEWED.name, str(REVIEWED)):
+            return {REVIEWED.name: str(REVIEWED)} | others
+        return others
 
-    def _extend(self, name: str, lines: Sequence[str]) -> None:
-        path = self.root / name
-        present = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-        self._write(name, "".join(f"{line}\n" for line in [*present, *(new for new in lines if new not in present)]))
+    def _check_sources(self, sources: dict[str, str]) -> None:
+        if not sources:
+            raise UsageError(f"{self.root} has no sources yet: name at least one folder to train on")
+        for name, place in sources.items():
+            folder = self.root / place
+            if not folder.is_dir() and not self._only_versioned(name, place):
+                raise UsageError(f"the source {folder} is not a folder: name the sources again, or run `dvc pull`")
+            if (self.root / INGESTED).is_relative_to(folder.resolve()):
+                raise UsageError(f"the workspace would write inside the source {folder}: choose another --workspace")
+
+    def _only_versioned(self, name: str, place: str) -> bool:
+        """As in a clone: the source is elsewhere, but its documents are here."""
+        return not (self.root / place).exists() and (self.root / INGESTED / name / "documents.parquet").exists()

@@ -1,21 +1,27 @@
 """What DVC starts for each stage."""
 
+import os
 import signal
 import sys
 from importlib import import_module
 
 from docseam.errors import DocseamError
 from docseam.files import write_json
+from docseam.pipeline.imports import quickly
 from docseam.pipeline.workspace import FAILURE, Workspace
-from docseam.workers import die_with_parent
+from docseam.processes import die_with_parent
 
 
 def main(name: str, *arguments: str) -> int:
     die_with_parent()
+    if int(os.environ.get("DOCSEAM_PARENT", os.getppid())) != os.getppid():  # killed while Python was starting
+        return 1
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        params = Workspace().params_file().checked()
-        counts = import_module(f"docseam.pipeline.stages.{name}").run(params, *arguments)
+        with quickly():
+            params = Workspace().params_file().checked()
+            stage = import_module(f"docseam.pipeline.stages.{name}")
+        counts = stage.run(params, *arguments)
     except (DocseamError, OSError) as error:
         status = getattr(error, "exit_status", 1)
         print(f"{name}: {error}", file=sys.stderr)

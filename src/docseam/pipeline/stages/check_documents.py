@@ -9,10 +9,12 @@ from docseam.pipeline import data
 from docseam.pipeline.checks import enforce
 from docseam.pipeline.params import Params
 from docseam.pipeline.suites import document_checks
+from docseam.pipeline.workspace import REVIEWED
 
 
 def run(params: Params) -> str:
     documents, pages = pd.read_parquet(data.DOCUMENTS), empty_pages(pq.read_table(data.PAGES))
+    documents["reviewed"] = documents["path"].str.startswith(f"{data.INGESTED / REVIEWED.name}/")
     passed = enforce(document_checks(documents, pages, params.checks), "documents")
     write_json(Path("reports/checks/documents.json"), {"passed": passed})
     return f"{len(documents)} documents and {len(pages)} pages in, {passed} checks passed"

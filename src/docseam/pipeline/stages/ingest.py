@@ -4,8 +4,8 @@ import pyarrow.parquet as pq
 
 from docseam.corpus.ingest import ingest
 from docseam.corpus.sources import list_source
-from docseam.files import write_json
-from docseam.pipeline import data
+from docseam.files import write_json, write_text
+from docseam.pipeline import data, listing
 from docseam.pipeline.params import Params
 from docseam.pipeline.workspace import Workspace
 from docseam.workers import Workers
@@ -13,6 +13,7 @@ from docseam.workers import Workers
 
 def run(params: Params, source: str) -> str:
     items, folder = list_source(Path(params.sources[source])), data.INGESTED / source
+    write_text(folder / listing.FILE, listing.listing(items))
     with Workers() as workers:
         documents, unreadable = ingest(items, folder, Workspace().cache, workers)
     pq.write_table(documents, folder / "documents.parquet")

@@ -26,11 +26,16 @@ def run(params: Params) -> str:
     data.save_csv(ledger, data.LEDGER)
     documents = documents.merge(ledger, on="id")
     documents["group"] = documents["group"].where(documents["group"] != "", documents["cluster"])
+    for origin in documents.loc[documents["partition"] == ASIDE, "origin"]:
+        data.say(f"  set aside, as it resembles documents of two partitions: {origin}")
+    # A validation or test document keeps its partition when it is given a new type, which nothing may teach yet.
+    untaught = ~documents["type"].isin(["", *documents.loc[documents["partition"] == "train", "type"]])
+    for row in documents[untaught].itertuples():
+        data.say(f"  set aside until the type {row.type} has a training document: {row.origin}")
+    documents.loc[untaught, "partition"] = ASIDE
     documents.to_parquet(data.DOCUMENTS)
     for name in PARTITIONS:
         listed = documents.loc[documents["partition"] == name, ["path", "type", "group"]]
         data.save_csv(listed.assign(path="../../../" + listed["path"]), data.PARTITIONED / name / "manifest.csv")
-    for origin in documents.loc[documents["partition"] == ASIDE, "origin"]:
-        data.say(f"  set aside, as it resembles documents of two partitions: {origin}")
     counts = ", ".join(f"{(documents['partition'] == name).sum()} {name}" for name in (*PARTITIONS, ASIDE))
     return f"{len(documents)} documents in ({len(near)} near-duplicate pairs), {counts}"

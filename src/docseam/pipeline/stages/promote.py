@@ -1,20 +1,105 @@
-from docseam.evaluation.scores import best_model
+from typing import Any
+
+import pandas as pd
+
+from docseam.corpus.corpus import GLANCE, ORIGINAL, Corpus
+from docseam.corpus.reading import Job, read_versions
+from docseam.errors import CheckFailed, UsageError
+from docseam.evaluation.protocols import Examiner
+from docseam.evaluation.scores import best_model, examine
 from docseam.files import read_json, write_json
-from docseam.pipeline import data
+from docseam.models.model import Model, load_model
+from docseam.pipeline import contest, data, refs, succession
+from docseam.pipeline.changes import changes_section
 from docseam.pipeline.params import Params
-from docseam.pipeline.registry import Registry
+from docseam.pipeline.registry import DOCUMENTS, Registry
+from docseam.pipeline.store import Version
 from docseam.pipeline.workspace import Workspace
+from docseam.workers import Workers
+
+SETS = 20  # the interval comes from the choice of documents: more sets would not narrow it
 
 
 def run(params: Params) -> str:
-    scores = read_json(data.SCORES)
-    name = best_model(scores)
-    version = read_json(data.REGISTERED)[name]
-    if any(lowest for _, lowest in params.gates):
+    scores, registry = read_json(data.SCORES), Registry(Workspace())
+    name, versions = best_model(scores), registry.versions()
+    wanted = read_json(data.REGISTERED)[name], refs.model_hash(data.MODELS / name / "final")
+    challenger = next((one for one in versions if (one.number, one.tags.get("model_hash")) == wanted), None)
+    if challenger is None:
+        raise UsageError(f"this MLflow store does not hold {name}: run `docseam train`, which registers it")
+    champion = succession.champion_of(versions)
+    try:
+        check_gates(name, scores[name]["test"], params)
+    except CheckFailed as error:
+        save(challenger, {"promoted": False, "why": f"{challenger} fails a gate: {str(error).splitlines()[0]}."})
+        raise
+    verdict = succession.REFUSED
+    if champion is None:
+        decision = {"promoted": True, "why": f"{challenger} is the first champion."}
+    elif challenger.champion:  # decided before, perhaps by a run that was killed
+        decision = registry.attached(challenger, data.PROMOTION.name)
+        decision = decision if decision.get("promoted") else {"promoted": True, "why": f"{challenger} is the champion."}
+    elif succession.was_rolled_back(challenger, versions):
+        verdict = succession.ROLLED_BACK
+        decision = {"promoted": False, "why": f"{challenger} was rolled back, so {champion} stays the champion."}
+    else:
+        decision = judge(challenger, champion, registry, params)
+    save(challenger, decision)
+    registry.attach(data.PROMOTION, [challenger.number])
+    if decision["promoted"]:
+        succession.crown(registry, challenger, champion)
+    else:
+        registry.tag(challenger, decision=verdict)
+    return " ".join([f"{len(scores)} models in.", str(decision["why"]), *decision.get("notes", [])])
+
+
+def check_gates(name: str, scores: dict[str, float], params: Params) -> None:
+    if any(lowest for _, lowest in params.gates):  # Great Expectations is slow to import
         from docseam.pipeline.checks import enforce
         from docseam.pipeline.suites import gate_checks
 
-        enforce(gate_checks(name, scores[name]["test"], params.gates), "gates")
-    Registry(Workspace()).crown(version)
-    write_json(data.PROMOTION, {"model": name, "version": version})
-    return f"{len(scores)} models in, {name} (version {version}) is the champion"
+        enforce(gate_checks(name, scores, params.gates), "gates")
+
+
+def save(challenger: Version, decision: dict[str, Any]) -> None:
+    write_json(data.PROMOTION, {"model": challenger.tags["architecture"], "version": challenger.number} | decision)
+    changes_section(decision).save("promotion")
+
+
+def judge(challenger: Version, champion: Version, registry: Registry, params: Params) -> dict[str, Any]:
+    everything, corpus = pd.read_parquet(data.DOCUMENTS), data.load_corpus(data.RESCANNED)
+    history = registry.attached(champion, DOCUMENTS)
+    documents, notes = contest.fair_documents(everything, history)
+    new = load_model(data.MODELS / challenger.tags["architecture"] / "final")
+    try:
+        old = load_model(refs.folder_of(champion, registry.workspace))
+        as_read = corpus if old.card.reading == params.reading else read_again(old, documents, corpus, params)
+    except UsageError as error:
+        remedy = f"mend that, or replace it with `docseam rollback --to {challenger.number}`"
+        raise UsageError(f"the champion, {champion}, cannot be scored ({error}): {remedy}") from None
+    if as_read is not corpus:
+        notes.append("The test documents were read again for the champion, with its own settings.")
+        documents = documents[documents["id"].isin(list(as_read.rows))]
+    if lost := sorted(set(map(str.casefold, old.card.types)) - set(map(str.casefold, new.card.types))):
+        notes.append(f"The sources no longer teach these types of the champion: {', '.join(lost)}.")
+    outcomes = (examine(Examiner(*pair), documents, SETS, params.seed) for pair in ((old, as_read), (new, corpus)))
+    comparison = contest.compare(*outcomes, documents=documents)
+    if objections := contest.objections(comparison, params.promote.collapse):
+        why = f"{challenger} is not promoted, and {champion} stays the champion: {'; '.join(objections)}."
+    else:
+        why = f"{challenger} replaces {champion}: it is no worse on {len(documents)} test documents."
+    before, now = (registry.settings(version) for version in (champion, challenger))
+    settings = {key: [before[key], now[key]] for key in sorted(before.keys() & now) if before[key] != now[key]}
+    decision = {"promoted": not objections, "against": champion.number, "why": why, "notes": notes} | comparison
+    # The report leaves the workspace, so it names no folders.
+    decision["settings"] = {
+        key: pair for key, pair in settings.items() if not key.startswith(("sources", "ocr.weights"))
+    }
+    return decision | ({"data": contest.data_changes(everything, history)} if history else {})
+
+
+def read_again(model: Model, documents: pd.DataFrame, corpus: Corpus, params: Params) -> Corpus:
+    jobs = (Job(row, list(dict.fromkeys([ORIGINAL, GLANCE, *corpus.rows[row.id]]))) for row in documents.itertuples())
+    with Workers() as workers:
+        pages, _ = read_versions(jobs, model.card.reading, params.seed, Workspace().cache, workers, "champion")
+    return Corpus(documents, pages)

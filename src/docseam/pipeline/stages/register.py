@@ -4,34 +4,38 @@ import yaml
 from docseam.files import digest, read_json, write_json
 from docseam.pipeline import data
 from docseam.pipeline.params import Params
+from docseam.pipeline.refs import model_hash
 from docseam.pipeline.registry import Registry
+from docseam.pipeline.versioning import git
 from docseam.pipeline.workspace import Workspace
 
 
 def run(params: Params) -> str:
-    workspace = Workspace()
-    test = pd.read_parquet(data.DOCUMENTS).query("partition == 'test'")
-    stages = yaml.safe_load((workspace.root / "dvc.lock").read_bytes())["stages"]
-    outputs = {out["path"]: out["md5"] for stage in stages.values() for out in stage.get("outs", [])}
-    used = [
-        *(data.INGESTED / name for name in params.sources),
-        data.READ,
-        data.DOCUMENTS,
-        data.RESCANNED,
-        data.AUGMENTED,
-    ]
+    workspace, documents = Workspace(), pd.read_parquet(data.DOCUMENTS)
+    history = {row.id: [row.type, row.partition] for row in documents.itertuples()}
+    test = sorted((name, kind) for name, (kind, partition) in history.items() if partition == "test")
+    uncommitted = git(workspace.root, "status", "--porcelain", "--", "dvc.lock", "params.yaml", check=False)
     tags = {
-        "git_commit": workspace.git("rev-parse", "HEAD", check=False),
-        "test_set_hash": digest(sorted(zip(test["id"], test["type"], strict=True)))[:32],
-        **{f"dvc.{path}": outputs[str(path)] for path in used if str(path) in outputs},
+        "git_commit": git(workspace.root, "rev-parse", "HEAD", check=False),
+        "git_dirty": str(bool(uncommitted)).lower(),
+        "test_set_hash": digest(test)[:32],
+        "test_documents": str(len(test)),
+        **data_hashes(params),
     }
     settings = pd.json_normalize(params.model_dump()).iloc[0].to_dict()
-    registry = Registry(workspace)
-    versions = {
-        name: registry.register(data.MODELS / name, scores, settings, tags)
-        for name, scores in read_json(data.SCORES).items()
-    }
+    registry, versions = Registry(workspace), {}
+    for name, scores in read_json(data.SCORES).items():
+        unflagged = min(value for key, value in scores["test"].items() if key.split("/")[-1] == "unflagged")
+        own = {"model_hash": model_hash(data.MODELS / name / "final"), "test_flagged": f"{1 - unflagged:.4f}"}
+        versions[name] = registry.register(data.MODELS / name, scores, settings, tags | own, history)
     write_json(data.REGISTERED, versions)
-    return f"{len(versions)} models in, versions out: " + ", ".join(
-        f"{name} is {number}" for name, number in versions.items()
-    )
+    listed = ", ".join(f"{name} is {number}" for name, number in versions.items())
+    return f"{len(versions)} models in, versions out: {listed}"
+
+
+def data_hashes(params: Params) -> dict[str, str]:
+    stages = yaml.safe_load((Workspace().root / "dvc.lock").read_bytes())["stages"]
+    outputs = {out["path"]: out["md5"] for stage in stages.values() for out in stage.get("outs", [])}
+    ingested = (data.INGESTED / name for name in params.sources)
+    used = map(str, [*ingested, data.READ, data.DOCUMENTS, data.RESCANNED, data.AUGMENTED])
+    return {f"dvc.{path}": outputs[path] for path in used if path in outputs}

@@ -1,0 +1,54 @@
+"""The subcommands that look at the registered models, or choose among them."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from docseam.cli.common import WorkspaceOption, require_training
+from docseam.errors import UsageError
+from docseam.pipeline.workspace import Workspace
+
+
+def versions(workspace: WorkspaceOption = Path()) -> None:
+    """List the registered models, and what was decided about each."""
+    from docseam.pipeline import refs
+
+    found = refs.versions(Workspace(workspace))
+    for version in found:
+        print(f"{version}: {'champion' if version.champion else version.tags.get('decision', 'registered')}")
+    if not any(version.champion for version in found):
+        print("There is no champion yet.")
+
+
+def rollback(
+    workspace: WorkspaceOption = Path(),
+    to: Annotated[int | None, typer.Option(min=1, metavar="VERSION", help="Any version that `versions` lists.")] = None,
+) -> None:
+    """Make the previous champion the champion again."""
+    require_training()
+    from docseam.pipeline.succession import roll_back
+
+    old, new = roll_back(Workspace(workspace), to)
+    print(f"Champion: {new}" + (f", in place of {old}" if old and old.number != new.number else ""))
+
+
+def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
+    """Open MLflow's UI on the workspace's runs."""
+    require_training()
+    from docseam.pipeline.registry import Registry
+    from docseam.pipeline.store import STORE
+
+    place = Workspace(workspace)
+    if os.environ.get("MLFLOW_TRACKING_URI", "").startswith("http"):
+        raise UsageError("the runs are on the server that MLFLOW_TRACKING_URI names: open that")
+    registry = Registry(place)
+    if registry.own and not (place.root / STORE).exists():
+        raise UsageError(f"{place.root} has no runs yet: run `docseam train`, or name another --workspace")
+    command = ["-m", "mlflow", "server", "--backend-store-uri", registry.uri, "--workers", "1"]
+    print(f"MLflow's UI is starting on http://127.0.0.1:{port}", flush=True)
+    os.chdir(place.root)
+    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    os.execv(sys.executable, [sys.executable, *command, "--host", "127.0.0.1", "--port", str(port)])

@@ -1,0 +1,51 @@
+"""A training run, from a command's arguments to a workspace that is up to date."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from docseam.files import read_json
+from docseam.pipeline import data, drift, graph, versioning
+from docseam.pipeline.imports import quickly
+from docseam.pipeline.workspace import Workspace
+
+
+class Trained(NamedTuple):
+    worked: bool  # whether any stage was out of date
+    unreadable: list[dict[str, str]]
+    drift: list[str]
+
+
+def train(
+    workspace: Workspace,
+    sources: Sequence[Path] = (),
+    models: str | None = None,
+    assignments: Sequence[str] = (),
+) -> Trained:
+    settings = workspace.configured(sources, models, assignments)
+    params = settings.checked()
+    with versioning.alone_in(workspace):
+        versioning.set_up(workspace, settings.text())
+        versioning.remove_others(workspace.root / data.INGESTED, params.sources)
+        versioning.remove_others(workspace.root / data.MODELS, params.model_names)
+        warnings = drift.report(workspace)
+        with graph.opened(workspace, params) as stages:
+            worked = any(map(stages.due, stages.stages))
+            if worked:
+                _run_flow(stages)
+            else:
+                for name in filter(stages.source_absent, stages.stages):
+                    data.say(f"{name}: {stages.run(name)}")
+                data.say(f"All {len(stages.stages)} stages are up to date.")
+            folders = [*(data.INGESTED / name for name in params.sources), data.READ]
+            unreadable = [entry for folder in folders for entry in read_json(folder / data.UNREADABLE)]
+    return Trained(worked, unreadable, warnings)
+
+
+def _run_flow(stages: graph.Graph) -> None:
+    # Prefect reads this on import. Its log goes to its server: the stages speak for themselves here.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    with quickly():
+        from docseam.pipeline.flow import run_flow
+    run_flow(stages)
