@@ -14,11 +14,20 @@ stages:
       deps:
         - ${item}
         - .docseam/code/pipeline/stages/ingest.py
+        - .docseam/code/corpus/cache.py
         - .docseam/code/corpus/ingest.py
         - .docseam/code/corpus/labels.py
         - .docseam/code/corpus/sources.py
         - .docseam/code/pages
+        - .docseam/code/pipeline/data.py
+        - .docseam/code/pipeline/listing.py
+        - .docseam/code/splitting/assembly.py
+        - .docseam/code/splitting/copying.py
+        - .docseam/code/splitting/forms.py
+        - .docseam/code/splitting/layers.py
+        - .docseam/code/splitting/navigation.py
         - .docseam/code/splitting/parts.py
+        - .docseam/code/splitting/staging.py
       outs:
         - data/ingested/${key}
 
@@ -28,6 +37,7 @@ stages:
       - data/ingested
       - .docseam/code/pipeline/stages/dedupe.py
       - .docseam/code/corpus/dedupe.py
+      - .docseam/code/pipeline/data.py
     params: [sources]
     outs:
       - data/unique.parquet
@@ -38,10 +48,13 @@ stages:
     deps:
       - data/unique.parquet
       - .docseam/code/pipeline/stages/read.py
+      - .docseam/code/corpus/augment.py
       - .docseam/code/corpus/cache.py
+      - .docseam/code/corpus/corpus.py
       - .docseam/code/corpus/reading.py
       - .docseam/code/ocr
       - .docseam/code/pages
+      - .docseam/code/pipeline/data.py
     params: [read, ocr]
     outs:
       - data/read
@@ -52,8 +65,13 @@ stages:
       - data/unique.parquet
       - data/read
       - .docseam/code/pipeline/stages/partition.py
+      - .docseam/code/corpus/corpus.py
       - .docseam/code/corpus/dedupe.py
       - .docseam/code/corpus/partition.py
+      - .docseam/code/ocr/engine.py
+      - .docseam/code/pages/page.py
+      - .docseam/code/pages/table.py
+      - .docseam/code/pipeline/data.py
     params: [seed, partition]
     outs:
       - data/documents.parquet
@@ -66,7 +84,14 @@ stages:
       - data/documents.parquet
       - data/read
       - .docseam/code/pipeline/stages/check_documents.py
+      - .docseam/code/corpus/corpus.py
+      - .docseam/code/corpus/partition.py
+      - .docseam/code/ocr/engine.py
+      - .docseam/code/pages/page.py
+      - .docseam/code/pages/table.py
       - .docseam/code/pipeline/checks.py
+      - .docseam/code/pipeline/data.py
+      - .docseam/code/pipeline/data_docs.py
       - .docseam/code/pipeline/suites.py
     params: [checks]
     outs:
@@ -80,9 +105,12 @@ stages:
       - .docseam/code/pipeline/stages/rescan.py
       - .docseam/code/corpus/augment.py
       - .docseam/code/corpus/cache.py
+      - .docseam/code/corpus/corpus.py
       - .docseam/code/corpus/reading.py
       - .docseam/code/ocr
       - .docseam/code/pages
+      - .docseam/code/pipeline/data.py
+      - .docseam/code/pipeline/stages/read.py
     params: [seed, read, ocr, rescan]
     outs:
       - data/rescanned.parquet
@@ -95,9 +123,12 @@ stages:
       - .docseam/code/pipeline/stages/augment.py
       - .docseam/code/corpus/augment.py
       - .docseam/code/corpus/cache.py
+      - .docseam/code/corpus/corpus.py
       - .docseam/code/corpus/reading.py
       - .docseam/code/ocr
       - .docseam/code/pages
+      - .docseam/code/pipeline/data.py
+      - .docseam/code/pipeline/stages/read.py
     params: [seed, read, ocr, augment]
     outs:
       - data/augmented.parquet
@@ -108,7 +139,14 @@ stages:
       - data/documents.parquet
       - data/augmented.parquet
       - .docseam/code/pipeline/stages/check_pages.py
+      - .docseam/code/corpus/corpus.py
+      - .docseam/code/corpus/partition.py
+      - .docseam/code/ocr/engine.py
+      - .docseam/code/pages/page.py
+      - .docseam/code/pages/table.py
       - .docseam/code/pipeline/checks.py
+      - .docseam/code/pipeline/data.py
+      - .docseam/code/pipeline/data_docs.py
       - .docseam/code/pipeline/suites.py
     params: [augment]
     outs:
@@ -122,7 +160,12 @@ stages:
       - data/augmented.parquet
       - reports/checks/pages.json
       - .docseam/code/pipeline/stages/vectorize.py
+      - .docseam/code/corpus/corpus.py
       - .docseam/code/models/vocabulary.py
+      - .docseam/code/pages/page.py
+      - .docseam/code/pages/table.py
+      - .docseam/code/pipeline/data.py
+      - .docseam/code/training/vectors.py
     params: [vectorize]
     outs:
       - data/vectors
@@ -134,7 +177,15 @@ stages:
       - data/read
       - data/augmented.parquet
       - .docseam/code/pipeline/stages/merge.py
+      - .docseam/code/corpus/corpus.py
       - .docseam/code/corpus/merge.py
+      - .docseam/code/models/model.py
+      - .docseam/code/models/vocabulary.py
+      - .docseam/code/models/window.py
+      - .docseam/code/ocr/engine.py
+      - .docseam/code/pages/page.py
+      - .docseam/code/pages/table.py
+      - .docseam/code/pipeline/data.py
     params: [seed, merge]
     outs:
       - data/windows.parquet
@@ -146,11 +197,22 @@ stages:
       deps:
         - data/documents.parquet
         - data/vectors
+        - data/read
+        - data/augmented.parquet
         - .docseam/code/pipeline/stages/train_svm.py
+        - .docseam/code/corpus/corpus.py
+        - .docseam/code/evaluation/metrics.py
+        - .docseam/code/evaluation/protocols.py
         - .docseam/code/models/model.py
         - .docseam/code/models/svm.py
+        - .docseam/code/models/vocabulary.py
+        - .docseam/code/ocr/engine.py
+        - .docseam/code/pages/page.py
+        - .docseam/code/pages/table.py
+        - .docseam/code/pipeline/data.py
         - .docseam/code/training/calibration.py
         - .docseam/code/training/svm.py
+        - .docseam/code/training/vectors.py
       params: [seed, read, ocr, svm, review]
       outs:
         - data/models/${item}
@@ -164,12 +226,22 @@ stages:
         - data/augmented.parquet
         - data/vectors
         - data/windows.parquet
+        - data/documents.parquet
         - .docseam/code/pipeline/stages/train_window.py
+        - .docseam/code/corpus/corpus.py
+        - .docseam/code/evaluation/metrics.py
+        - .docseam/code/evaluation/protocols.py
         - .docseam/code/models/model.py
+        - .docseam/code/models/vocabulary.py
         - .docseam/code/models/window.py
-        - .docseam/code/training/calibration.py
+        - .docseam/code/ocr/engine.py
+        - .docseam/code/pages/page.py
+        - .docseam/code/pages/table.py
+        - .docseam/code/pipeline/data.py
         - .docseam/code/training/batches.py
+        - .docseam/code/training/calibration.py
         - .docseam/code/training/networks.py
+        - .docseam/code/training/vectors.py
         - .docseam/code/training/window.py
       params: [seed, read, ocr, window, review]
       outs:
@@ -183,11 +255,17 @@ stages:
       - data/rescanned.parquet
       - data/models
       - .docseam/code/pipeline/stages/evaluate.py
+      - .docseam/code/corpus/corpus.py
       - .docseam/code/evaluation/details.py
       - .docseam/code/evaluation/metrics.py
       - .docseam/code/evaluation/protocols.py
       - .docseam/code/evaluation/scores.py
       - .docseam/code/evaluation/speed.py
+      - .docseam/code/models
+      - .docseam/code/ocr/engine.py
+      - .docseam/code/pages/page.py
+      - .docseam/code/pages/table.py
+      - .docseam/code/pipeline/data.py
     params: [seed, models, evaluate]
     outs:
       - data/details.json
@@ -201,7 +279,10 @@ stages:
     deps:
       - data/models
       - reports/scores.json
+      - data/documents.parquet
       - .docseam/code/pipeline/stages/register.py
+      - .docseam/code/pipeline/data.py
+      - .docseam/code/pipeline/refs.py
       - .docseam/code/pipeline/registry.py
     outs:
       - reports/registered.json: {cache: false}
@@ -214,6 +295,20 @@ stages:
       - data/documents.parquet
       - data/models
       - .docseam/code/pipeline/stages/promote.py
+      - .docseam/code/corpus
+      - .docseam/code/evaluation
+      - .docseam/code/models
+      - .docseam/code/ocr
+      - .docseam/code/pages
+      - .docseam/code/pipeline/changes.py
+      - .docseam/code/pipeline/checks.py
+      - .docseam/code/pipeline/contest.py
+      - .docseam/code/pipeline/data.py
+      - .docseam/code/pipeline/data_docs.py
+      - .docseam/code/pipeline/refs.py
+      - .docseam/code/pipeline/registry.py
+      - .docseam/code/pipeline/succession.py
+      - .docseam/code/pipeline/suites.py
     params: [seed, promote, gates]
     outs:
       - reports/promotion.json: {cache: false}
@@ -229,8 +324,18 @@ stages:
       - reports/promotion.json
       - reports/sections
       - .docseam/code/pipeline/stages/report.py
+      - .docseam/code/corpus/corpus.py
+      - .docseam/code/evaluation/metrics.py
+      - .docseam/code/evaluation/protocols.py
       - .docseam/code/evaluation/report
+      - .docseam/code/evaluation/scores.py
+      - .docseam/code/models
+      - .docseam/code/ocr/engine.py
+      - .docseam/code/pages
+      - .docseam/code/pipeline/data.py
+      - .docseam/code/pipeline/registry.py
       - .docseam/code/training/gradcam.py
+      - .docseam/code/training/networks.py
     outs:
       - reports/report.html: {cache: false}
       - reports/errors.html: {push: false}  # it shows pages

@@ -149,6 +149,7 @@ class ParamsFile:
     def __init__(self, path: Path) -> None:
         self.path, self._yaml = path, YAML()
         self._yaml.width = 4096
+        self._assigned: set[str] = set()
         self._defaults = self._yaml.load(defaults.FOLDER / "params.yaml")
         try:
             self.values = self._yaml.load(path if path.exists() else defaults.FOLDER / "params.yaml") or {}
@@ -156,7 +157,7 @@ class ParamsFile:
             raise UsageError(f"{path} is not valid YAML: {error}") from None
         if not isinstance(self.values, dict):
             raise UsageError(f"{path} must hold keys with values")
-        self._complete(self.values, self._defaults, "")
+        self._complete(self.values, self._defaults)
 
     def assign(self, assignments: Sequence[str]) -> None:
         """Apply each KEY=VALUE."""
@@ -169,6 +170,7 @@ class ParamsFile:
                 continue
             if key not in _keys(self._defaults):
                 raise UsageError(f"--set: {self._unknown(key)}")
+            self._assigned.add(key)
             section, _, name = key.rpartition(".")
             try:
                 (self.values[section] if section else self.values)[name] = self._yaml.load(text)
@@ -180,36 +182,49 @@ class ParamsFile:
         for name in set(names) - FAMILY_OF.keys():
             raise UsageError(f"there is no model {name!r}: choose from {', '.join(FAMILY_OF)}, or all")
         for family, members in FAMILIES.items():
-            self.values["models"][family][:] = [name for name in members if name in names]
+            chosen = self.values["models"][family] = self._yaml.seq(name for name in members if name in names)
+            chosen.fa.set_flow_style()
 
     def checked(self) -> Params:
         try:
             return Params.model_validate(self.values)
         except ValidationError as error:
-            faults = [
-                f"{'.'.join(map(str, fault['loc']))} is {fault['input']!r}: {fault['msg']}"
-                if fault["loc"]
-                else fault["msg"]
-                for fault in error.errors()
-            ]
-            raise UsageError(f"{self.path}: {'; '.join(faults)}") from None
+            raise UsageError("\n".join(map(self._fault, error.errors()))) from None
 
     def text(self) -> str:
         written = io.StringIO()
         self._yaml.dump(self.values, written)
         return written.getvalue()
 
-    def _complete(self, values: Any, wanted: Any, prefix: str) -> None:
+    def _fault(self, fault: Any) -> str:
+        key = ".".join(map(str, fault["loc"]))
+        if not key:
+            return f"{self.path}: {fault['msg']}"
+        place = "--set" if key in self._assigned else self._place(*fault["loc"])
+        return f"{place}: {key} is {fault['input']!r}: {fault['msg']}"
+
+    def _place(self, *keys: Any) -> str:
+        """The file, and the line of the deepest of these nested keys that it has."""
+        place, values = str(self.path), self.values
+        for key in keys:
+            if key not in (getattr(getattr(values, "lc", None), "data", None) or {}):
+                break
+            place, values = f"{self.path}, line {values.lc.data[key][0] + 1}", values[key]
+        return place
+
+    def _complete(self, values: Any, wanted: Any, *within: str) -> None:
         """Keys that are left out get their default. Unknown ones are named with their line."""
         for key in values:
             if key not in wanted:
-                raise UsageError(f"{self.path}, line {values.lc.key(key)[0] + 1}: {self._unknown(f'{prefix}{key}')}")
+                raise UsageError(f"{self._place(*within, key)}: {self._unknown('.'.join([*within, str(key)]))}")
         for key, default in wanted.items():
             if isinstance(default, dict) and values.get(key) is None:
                 values[key] = default
             value = values.setdefault(key, default)
-            if isinstance(default, dict) and default and isinstance(value, dict):
-                self._complete(value, default, f"{key}.")
+            if isinstance(default, dict) and not isinstance(value, dict):
+                raise UsageError(f"{self._place(key)}: {key} must hold keys with values, not {value!r}")
+            if isinstance(default, dict) and default:
+                self._complete(value, default, key)
 
     def _unknown(self, key: str) -> str:
         near = get_close_matches(key.lower(), list(_keys(self._defaults)), n=1)
