@@ -9,7 +9,7 @@ from typing import Annotated
 from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
-from docseam.pipeline.workspace import Workspace
+from docseam.pipeline.workspace import REVIEWED, Workspace
 from docseam.web.champion import Champion
 from docseam.web.decisions import Decisions
 from docseam.web.intake import Intake
@@ -28,7 +28,7 @@ class Service:
         self.turns = CapacityLimiter(2 * self.workers.count)
         self.champion = Champion(ref, workspace, self.workers)
         self.store = Store(workspace.root / "review")
-        self.decisions = Decisions(self.store, Reviewed(workspace.root / "data" / "reviewed"))
+        self.decisions = Decisions(self.store, Reviewed(workspace.root / REVIEWED))
         self.intake = Intake(self.store, self.champion, self.workers, password)
         if self.champion.current():
             self.workers.fork()

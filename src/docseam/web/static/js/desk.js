@@ -45,6 +45,7 @@ export class Desk {
   }
 
   change(decision) {
+    if (this.bundle.decision.accepted) notify("Training leaves this bundle out until you accept it again.");
     this.session.change(this.bundle, decision, this.cursor);
     this.moveTo(this.cursor);
   }
