@@ -72,6 +72,8 @@ class Graph:
         kind, _, source = name.partition("@")
         if kind == "ingest":
             return listing.differs(Path(self.params.sources[source]), data.INGESTED / source)
+        if kind == "report":  # new runs need it, also when they got the old version numbers
+            return any(stage.name == "register" for stage in self._unsaved)
         if kind not in ("register", "promote") or not data.REGISTERED.exists():
             return False
         versions = {version.number: version for version in refs.versions(self.workspace)}
