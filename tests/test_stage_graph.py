@@ -19,6 +19,7 @@ PLUMBING |= {"pipeline.params", "pipeline.workspace", "pipeline.versioning", "pi
 # Imports that are there for a type or for one small function.
 INCIDENTAL = {
     "pages.page": {"ocr.engine"},
+    "pages.table": {"ocr.engine"},
     "pipeline.data": {"corpus.corpus", "models.model"},
     "pipeline.refs": {"models.model"},
     "corpus.reading": {"corpus.ingest"},

@@ -25,7 +25,12 @@ EVERY_ENGINE = ["ppocr", "ppocr:f32", "tesseract", STOCK, *THESIS_DOCTR]
 
 
 def bench_ocr(
-    folders: Sequence[Path], names: Sequence[str], weights: Path | None, sample: int | None, workers: int | None
+    folders: Sequence[Path],
+    names: Sequence[str],
+    weights: Path | None,
+    sample: int | None,
+    min_confidence: float,
+    workers: int | None,
 ) -> Iterator[dict[str, Any]]:
     """An engine that was named must run. Of the others, one that cannot is skipped, and nothing is downloaded."""
     benchmarks = [(folder, spread(read_sheets(folder), sample)) for folder in folders]
@@ -45,7 +50,9 @@ def bench_ocr(
             for folder, sheets in benchmarks:
                 pictures, boxes = [sheet.picture for sheet in sheets], bool(sheets[0].words[0].box)
                 readings = read_pictures(pool, settings, pictures, boxes)
-                yield {"engine": name, "status": "ok", "folder": str(folder)} | _summary(sheets, readings)
+                yield {"engine": name, "status": "ok", "folder": str(folder)} | _summary(
+                    sheets, readings, min_confidence
+                )
 
 
 def read_pictures(pool: Workers, settings: OcrSettings | None, pictures: Sequence[Path], boxes: bool) -> list[Reading]:
@@ -63,10 +70,10 @@ def _settings(name: str, weights: Path | None) -> OcrSettings | None:
     return None if name == STOCK else settings_named(name, weights if name.startswith("doctr") else None)
 
 
-def _summary(sheets: Sequence[Sheet], readings: Sequence[Reading]) -> dict[str, Any]:
+def _summary(sheets: Sequence[Sheet], readings: Sequence[Reading], min_confidence: float) -> dict[str, Any]:
     """Means over pages, each with its deviation, as in the thesis."""
     pages = {
-        sheet.picture.name: score(sheet.words, reading.words)
+        sheet.picture.name: score(sheet.words, [word for word in reading.words if word.confidence >= min_confidence])
         | {"seconds": reading.seconds, "cpu_seconds": reading.cpu_seconds}
         for sheet, reading in zip(sheets, readings, strict=True)
     }

@@ -68,9 +68,9 @@ def _words(engine: Engine, image: np.ndarray) -> list[BoxedWord]:
 def _stock_words(engine: Any, boxes: bool, image: np.ndarray) -> list[BoxedWord]:
     found = engine(image, return_word_box=boxes)
     if not boxes or not found.txts:
-        return [BoxedWord(text, ()) for text in found.txts or ()]
+        return [BoxedWord(text, (), sure) for text, sure in zip(found.txts or (), found.scores or (), strict=True)]
     return [
-        BoxedWord(text, (*np.min(corners, axis=0).tolist(), *np.max(corners, axis=0).tolist()))
+        BoxedWord(text, (*np.min(corners, axis=0).tolist(), *np.max(corners, axis=0).tolist()), float(confidence))
         for line in found.word_results
-        for text, _, corners in line
+        for text, confidence, corners in line
     ]

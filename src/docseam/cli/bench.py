@@ -27,6 +27,7 @@ def ocr(
         Path | None, typer.Option(metavar="DIR", help="A folder with docTR's weights.", exists=True, file_okay=False)
     ] = None,
     sample: Annotated[int | None, typer.Option(min=1, help="Read only so many pages, evenly spaced.")] = None,
+    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="Leave out less certain words.")] = 0,
     workers: WorkersOption = None,
     as_json: AsJson = False,
 ) -> None:
@@ -47,7 +48,7 @@ def ocr(
         ).format(", ".join(scores), **line)
 
     _report_hardware(as_json)
-    report(bench_ocr(folders, _listed(engines), weights, sample, workers), as_json, describe)
+    report(bench_ocr(folders, _listed(engines), weights, sample, min_confidence, workers), as_json, describe)
 
 
 @app.command()

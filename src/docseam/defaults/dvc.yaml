@@ -68,7 +68,6 @@ stages:
       - .docseam/code/corpus/corpus.py
       - .docseam/code/corpus/dedupe.py
       - .docseam/code/corpus/partition.py
-      - .docseam/code/ocr/engine.py
       - .docseam/code/pages/page.py
       - .docseam/code/pages/table.py
       - .docseam/code/pipeline/data.py
@@ -86,7 +85,6 @@ stages:
       - .docseam/code/pipeline/stages/check_documents.py
       - .docseam/code/corpus/corpus.py
       - .docseam/code/corpus/partition.py
-      - .docseam/code/ocr/engine.py
       - .docseam/code/pages/page.py
       - .docseam/code/pages/table.py
       - .docseam/code/pipeline/checks.py
@@ -141,7 +139,6 @@ stages:
       - .docseam/code/pipeline/stages/check_pages.py
       - .docseam/code/corpus/corpus.py
       - .docseam/code/corpus/partition.py
-      - .docseam/code/ocr/engine.py
       - .docseam/code/pages/page.py
       - .docseam/code/pages/table.py
       - .docseam/code/pipeline/checks.py
@@ -182,7 +179,6 @@ stages:
       - .docseam/code/models/model.py
       - .docseam/code/models/vocabulary.py
       - .docseam/code/models/window.py
-      - .docseam/code/ocr/engine.py
       - .docseam/code/pages/page.py
       - .docseam/code/pages/table.py
       - .docseam/code/pipeline/data.py
@@ -206,7 +202,6 @@ stages:
         - .docseam/code/models/model.py
         - .docseam/code/models/svm.py
         - .docseam/code/models/vocabulary.py
-        - .docseam/code/ocr/engine.py
         - .docseam/code/pages/page.py
         - .docseam/code/pages/table.py
         - .docseam/code/pipeline/data.py
@@ -234,7 +229,6 @@ stages:
         - .docseam/code/models/model.py
         - .docseam/code/models/vocabulary.py
         - .docseam/code/models/window.py
-        - .docseam/code/ocr/engine.py
         - .docseam/code/pages/page.py
         - .docseam/code/pages/table.py
         - .docseam/code/pipeline/data.py
@@ -262,7 +256,6 @@ stages:
       - .docseam/code/evaluation/scores.py
       - .docseam/code/evaluation/speed.py
       - .docseam/code/models
-      - .docseam/code/ocr/engine.py
       - .docseam/code/pages/page.py
       - .docseam/code/pages/table.py
       - .docseam/code/pipeline/data.py
@@ -330,7 +323,6 @@ stages:
       - .docseam/code/evaluation/report
       - .docseam/code/evaluation/scores.py
       - .docseam/code/models
-      - .docseam/code/ocr/engine.py
       - .docseam/code/pages
       - .docseam/code/pipeline/data.py
       - .docseam/code/pipeline/registry.py

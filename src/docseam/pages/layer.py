@@ -9,6 +9,7 @@ from docseam.pages.page import THUMBNAIL, Line, Page
 from docseam.pages.render import draw_exactly
 
 FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
+pymupdf.TOOLS.set_subset_fontnames(True)  # a subset's tag tells which pages were made together
 
 
 def read_layer(drawing: pymupdf.DisplayList) -> Page:

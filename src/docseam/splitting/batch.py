@@ -8,9 +8,10 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from docseam.errors import InputRefused
+from docseam.pages.opening import Input
 from docseam.splitting.inputs import Listed
 from docseam.splitting.result import Refusal
-from docseam.splitting.sources import Source, opened
+from docseam.splitting.sources import opened
 from docseam.workers import Workers, ahead, outcome
 
 __all__ = ["Progress", "map_files", "map_pages", "opened"]
@@ -22,7 +23,7 @@ FILES_AHEAD = 128  # for each worker: results wait their turn, and a slow file m
 
 def map_pages(
     workers: Workers,
-    source: Source,
+    source: Input,
     numbers: Sequence[int],
     task: Callable[..., T],
     *arguments: Any,

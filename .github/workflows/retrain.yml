@@ -1,0 +1,103 @@
+# Retrains the workspace at the repository's root. docs/retraining.md lists the variables and secrets.
+name: Retrain
+
+on:
+  workflow_dispatch:
+  schedule:
+    - cron: "0 3 * * 1"
+  push:
+    branches: [main]
+    paths: [params.yaml, "data/*.dvc"]
+
+permissions:
+  contents: read
+
+concurrency:
+  group: retrain
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  retrain:
+    if: vars.DOCSEAM_SOURCE != '' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    env:
+      SOURCE: ${{ vars.DOCSEAM_SOURCE || 'data/archive' }}
+      MIN_SPLIT_ACCURACY: ${{ vars.MIN_SPLIT_ACCURACY || '0.85' }}
+      MIN_PAGE_ACCURACY: ${{ vars.MIN_PAGE_ACCURACY || '0.85' }}
+      MIN_DOCUMENT_ACCURACY: ${{ vars.MIN_DOCUMENT_ACCURACY || '0.75' }}
+      MLFLOW_TRACKING_URI: ${{ secrets.MLFLOW_TRACKING_URI }}
+      DVC_NO_ANALYTICS: "1"
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      - name: Install
+        run: |
+          scripts/install train
+          echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
+
+      # Both caches are saved when the job succeeds. A newly committed ledger takes the place of the cached one.
+      - name: Restore the registry and the read pages
+        uses: actions/cache@v4
+        with:
+          path: |
+            mlruns
+            .docseam/cache
+          key: registry-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: registry-
+      - name: Restore the ledger
+        uses: actions/cache@v4
+        with:
+          path: data/ledger.csv
+          key: ledger-${{ hashFiles('data/ledger.csv') }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: ledger-${{ hashFiles('data/ledger.csv') }}-
+      - name: Name the champion
+        run: |
+          docseam versions > "$RUNNER_TEMP/versions"
+          { echo "## Before this run"; grep champion "$RUNNER_TEMP/versions"; } | tee -a "$GITHUB_STEP_SUMMARY"
+
+      - name: Fetch the data
+        env:
+          DVC_CONFIG_LOCAL: ${{ secrets.DVC_CONFIG_LOCAL }}
+        run: |
+          printf '%s\n' "$DVC_CONFIG_LOCAL" > .dvc/config.local
+          if [ -f "$SOURCE.dvc" ]; then dvc pull "$SOURCE.dvc"; fi
+      - name: Validate the data
+        run: docseam validate "$SOURCE"
+      - name: Train, and fail below the set scores
+        id: train
+        run: >
+          docseam train "$SOURCE"
+          --set "gates.min_split_accuracy=$MIN_SPLIT_ACCURACY"
+          --set "gates.min_page_accuracy=$MIN_PAGE_ACCURACY"
+          --set "gates.min_document_accuracy=$MIN_DOCUMENT_ACCURACY"
+
+      - name: Summarise
+        if: ${{ !cancelled() && steps.train.outcome != 'skipped' }}
+        run: |
+          if [ -f reports/metrics.json ]; then
+            echo "## Scores, against the committed ones"
+            dvc metrics diff --md --all --targets reports/metrics.json
+          fi >> "$GITHUB_STEP_SUMMARY"
+          if [ -f reports/promotion.json ]; then
+            echo "## Champion and challenger"
+            python -c 'import json; print("    " + json.load(open("reports/promotion.json"))["why"])'
+          fi >> "$GITHUB_STEP_SUMMARY"
+      - name: Keep the report
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report
+          path: |
+            reports/report.html
+            reports/metrics.json
+            data/ledger.csv
+          if-no-files-found: ignore

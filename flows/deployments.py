@@ -1,0 +1,77 @@
+"""Prefect deployments: retrain on a schedule, and split what arrives in a folder. See docs/retraining.md."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import docseam  # noqa: F401 - first, as it switches off Prefect's usage reporting
+
+# isort: split
+import typer
+from prefect import flow, get_run_logger, serve
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy, State
+from prefect.settings import get_current_settings
+from prefect.states import Completed
+
+from docseam.pipeline.workspace import Workspace
+
+# A run that is due while the last one still works is dropped: the next one finds whatever it would have.
+ONE_AT_A_TIME = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
+
+
+@flow(name="docseam-retrain", persist_result=False)
+def retrain(workspace: str) -> State:
+    """Train if the workspace's sources, reviewed bundles or settings have changed."""
+    from docseam.files import read_json
+    from docseam.pipeline import data, run
+
+    place = Workspace(workspace)
+    trained = run.train(place)
+    for warning in trained.drift:
+        get_run_logger().warning("Drift: %s", warning)
+    for entry in trained.unreadable:
+        get_run_logger().warning("Unreadable: %s %s", entry["file"], entry["error"])
+    if not trained.worked:
+        return Completed(name="Unchanged", message="Nothing has changed since the last run.")
+    return Completed(message=read_json(place.root / data.PROMOTION)["why"])
+
+
+@flow(name="docseam-watch", persist_result=False)
+def watch(workspace: str, inbox: str, out: str, quiet_seconds: float = 10) -> State:
+    """Split the files that have arrived in `inbox` with the workspace's champion."""
+    from docseam.pipeline.inbox import split_arrivals
+
+    lines = [each.to_json() for each in split_arrivals(Path(inbox), Path(out), Workspace(workspace), quiet_seconds)]
+    refused = [line for line in lines if line["status"] == "refused"]
+    for line in refused:
+        get_run_logger().warning("Refused: %s %s", line["file"], line["error"])
+    return Completed(message=f"{len(lines) - len(refused)} split, {len(refused)} refused.")
+
+
+def main(
+    workspace: Annotated[Path, typer.Option(exists=True, file_okay=False, resolve_path=True)],
+    cron: Annotated[str, typer.Option(help="When to retrain, in UTC.")] = "0 3 * * *",
+    inbox: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, resolve_path=True, help="The folder to watch.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(file_okay=False, resolve_path=True, help="[default: WORKSPACE/out]")
+    ] = None,
+    every: Annotated[int, typer.Option(min=10, help="Seconds between looks at the watched folder.")] = 60,
+    quiet_seconds: Annotated[float, typer.Option(min=0, help="How long a new file must stay the same.")] = 10,
+) -> None:
+    """Register the deployments with the server at PREFECT_API_URL, and run them until stopped."""
+    if not get_current_settings().api.url:
+        raise typer.BadParameter("schedules need a server: run `prefect server start`, and set PREFECT_API_URL")
+    os.chdir(Path(__file__).resolve().parents[1])  # runs find this file by a relative path
+    common = {"name": workspace.name, "concurrency_limit": ONE_AT_A_TIME}
+    deployments = [retrain.to_deployment(cron=cron, parameters={"workspace": str(workspace)}, **common)]
+    if inbox:
+        folders = {"workspace": workspace, "inbox": inbox, "out": out or workspace / "out"}
+        parameters = {name: str(folder) for name, folder in folders.items()} | {"quiet_seconds": quiet_seconds}
+        deployments.append(watch.to_deployment(interval=every, parameters=parameters, **common))
+    serve(*deployments)
+
+
+if __name__ == "__main__":
+    typer.run(main)

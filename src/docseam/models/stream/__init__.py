@@ -1,0 +1,53 @@
+"""The default model. It weighs the evidence on both sides of each cut, and types whole documents."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from docseam.files import read_json
+from docseam.models.model import Card, Model, Verdict
+from docseam.models.stream.decoding import decode
+from docseam.models.stream.description import describe
+from docseam.models.stream.pairs import Pages, cut_features, feature_rows, record_type
+from docseam.models.stream.sheet import Sheet
+from docseam.models.stream.terms import dense_of, terms_of, weighed
+from docseam.models.stream.trees import Trees
+from docseam.models.vocabulary import Vocabulary
+from docseam.pages.page import Page
+
+WEIGHTS, NAMES = "stream.safetensors", "stream.json"
+UNSURE_CUT = 0.15  # how far from certain a cut must be for its pages to be read whole
+
+
+class Stream(Model):
+    glances = True
+
+    def __init__(self, card: Card, folder: Path) -> None:
+        super().__init__(card)
+        names, self.arrays = read_json(folder / NAMES), load_file(folder / WEIGHTS)
+        self.features: list[str] = names["features"]
+        self.vocabularies = [Vocabulary(idf) for idf in names["vocabularies"]]
+        self.trees = Trees(*(self.arrays[f"trees.{name}"] for name in Trees._fields))
+        self.record = record_type(len(card.types))
+
+    def doubtful(self, file: np.ndarray, verdict: Verdict) -> np.ndarray:
+        unsure = np.minimum(verdict.start_chance, 1 - verdict.start_chance) > UNSURE_CUT
+        return np.flatnonzero((unsure | np.append(unsure[1:], False)) & file["glanced"])
+
+    def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
+        for number, sheet in enumerate(map(Sheet, pages)):
+            positions, values = weighed(self.vocabularies, terms_of(sheet))
+            records[number] = describe(sheet), values @ self.arrays["words"][positions]
+        records["scores"] += dense_of(records["description"]) @ self.arrays["dense"] + self.arrays["bias"]
+
+    def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:
+        if not files:
+            return []
+        pages = Pages(files)
+        odds = self.trees.odds(feature_rows(cut_features(pages), self.features))
+        return decode(pages, odds, self.arrays["stranger"], len(self.card.types))
+
+
+load = Stream

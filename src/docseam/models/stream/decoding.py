@@ -1,0 +1,48 @@
+"""From each page's odds of a cut to whole documents, with their types and the evidence for them."""
+
+import numpy as np
+
+from docseam.models.model import UNKNOWN, Verdict, chance_of_cuts, logit, sigmoid
+from docseam.models.stream.pairs import FAMILIAR, TYPES, Pages
+
+STRANGENESS = ("top", "margin", "best_page", "familiar", "pages")
+
+
+def type_scores(pages: Pages, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's best type, and a row of STRANGENESS. Its first page says most, so later ones count less."""
+    lengths = np.diff(starts, append=len(pages.index))
+    weights = 1 / (1 + pages.index - np.repeat(starts, lengths)) ** 0.7
+    pooled = np.add.reduceat(pages.scores * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
+    second, top = np.sort(pooled[:, TYPES], axis=1)[:, -2:].T
+    best_page = np.maximum.reduceat(pages.scores[:, TYPES].max(axis=1), starts)
+    columns = [np.minimum(top, 0.8), np.minimum(top - second, 0.6), best_page, pooled[:, FAMILIAR], np.log(lengths) / 4]
+    return pooled[:, TYPES].argmax(axis=1), np.stack(columns, axis=1)
+
+
+def decode(pages: Pages, odds: np.ndarray, stranger: np.ndarray, types: int) -> list[Verdict]:
+    """`stranger` holds the weights and bias that give the odds that a document is of no trained type."""
+    chance = np.where(pages.has(-1), sigmoid(odds), 1.0)
+    starts = np.flatnonzero(chance > 0.5)
+    lengths = np.diff(starts, append=len(chance))
+    kinds, signs = type_scores(pages, starts)
+    strange = signs @ stranger[:-1] + stranger[-1]
+    kinds = np.where(strange > 0, UNKNOWN, np.minimum(kinds, types - 1))
+    named = kinds != UNKNOWN
+    cuts = logit(chance_of_cuts(chance, starts))
+    around = pages.local_mean(np.repeat(sigmoid(strange + 2), lengths))[starts]
+    margin = signs[:, STRANGENESS.index("margin")]
+    columns = [
+        np.minimum(cuts, 4),
+        np.maximum(cuts - 4, 0) / 2,
+        np.minimum(abs(strange), 6) if types else 0 * cuts,
+        named * np.minimum(margin, 0.3) * 10,
+        named * margin * 5,
+        around * 2,
+        ~named,
+    ]
+    evidence, page_types = np.stack(columns, axis=1), np.repeat(kinds, lengths)
+    lows, bounds = np.append(0, pages.ends[:-1]), np.append(0, starts.searchsorted(pages.ends))
+    return [
+        Verdict(starts[first:last] - low, kinds[first:last], evidence[first:last], page_types[low:high], chance[low:high])
+        for low, high, first, last in zip(lows, pages.ends, bounds, bounds[1:], strict=False)
+    ]

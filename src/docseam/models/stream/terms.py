@@ -1,0 +1,68 @@
+"""The input of the linear models: a page's words by region, its rows' shapes, and its look."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from docseam.models.stream.sheet import Sheet
+from docseam.models.vocabulary import WORD, Vocabulary, word_counts
+
+REGIONS = ("text", "head", "title", "ending", "shape")
+DIGITS = str.maketrans("123456789", "000000000")
+SHAPES = [(re.compile(pattern), mark) for pattern, mark in (("[a-zà-ÿ]+", "a"), ("[A-Z]{2,}", "X"), ("[A-Z]", "A"), (r"\d+", "0"))]
+LOOK = 15 * 10
+
+
+def terms_of(sheet: Sheet) -> list[Mapping[str, float]]:
+    """For each region."""
+    head = sheet.head
+    upper = np.flatnonzero(sheet.top < 0.5)
+    large = upper[sheet.height[upper] > 1.2 * sheet.line_height][:4].tolist()
+    short = [row for row in head if len(sheet.lower[row]) < 70 and (row < 4 or sheet.texts[row].isupper())]
+    last = range(max(0, sheet.body.stop - 4), sheet.count)
+    return [
+        {word: 1 + math.log(count) if count > 1 else count for word, count in word_counts(sheet.page).items()},
+        _words(sheet, head, 160),
+        _words(sheet, sorted({*large, *short}), 70, pairs=True),
+        _words(sheet, last[-10:], -120),
+        dict.fromkeys([*_shapes(sheet, range(min(5, sheet.count)), "^"), *_shapes(sheet, last[::-1][:4], "$")], 1),
+    ]
+
+
+def _words(sheet: Sheet, rows: Iterable[int], letters: int, pairs: bool = False) -> dict[str, float]:
+    terms = []
+    for row in rows:
+        text = sheet.lower[row][:letters] if letters > 0 else sheet.lower[row][letters:]
+        words = WORD.findall(text.translate(DIGITS))
+        terms += words + ([f"{first} {second}" for first, second in zip(words, words[1:], strict=False)] if pairs else [])
+    return dict.fromkeys(terms, 1)
+
+
+def _shapes(sheet: Sheet, rows: range, mark: str) -> Iterable[str]:
+    for rank, row in enumerate(rows):
+        shape = sheet.texts[row][:30] if mark == "^" else sheet.texts[row][-30:]
+        for pattern, letter in SHAPES:
+            shape = pattern.sub(letter, shape)
+        place = f"{int(sheet.left[row] * 4)}{int(sheet.right[row] * 4)}"
+        yield f"{mark}{min(rank, 2)}{shape[:6] if mark == '^' else shape[-6:]}"
+        yield f"{mark}{min(rank, 2)}@{place}{int(sheet.top[row] * 10)}"
+
+
+def weighed(vocabularies: Sequence[Vocabulary], terms: Sequence[Mapping[str, float]]) -> tuple[np.ndarray, np.ndarray]:
+    """One sparse vector over all regions. Unknown terms shorten it, so that a strange page scores low."""
+    positions, values, offset = [], [], 0
+    for vocabulary, counts in zip(vocabularies, terms, strict=True):
+        known, weights = vocabulary.weigh(counts)
+        positions.append(known + offset)
+        values.append(weights * math.sqrt(len(known) / max(3, len(counts))))
+        offset += len(vocabulary)
+    return np.concatenate(positions), np.concatenate(values)
+
+
+def dense_of(descriptions: np.ndarray) -> np.ndarray:
+    """The cues, then a coarse picture."""
+    look = np.sqrt(descriptions["grid"].reshape(-1, 15, 2, 10, 2).mean(axis=(2, 4), dtype=np.float32)).reshape(-1, LOOK)
+    look -= look.mean(axis=1, keepdims=True)
+    return np.hstack([descriptions["cues"], look / (np.linalg.norm(look, axis=1, keepdims=True) + 1)])

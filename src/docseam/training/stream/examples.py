@@ -1,0 +1,47 @@
+"""Describes every version of every document once, for all the fits that follow."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from docseam.corpus.corpus import Corpus
+from docseam.models.stream.description import DESCRIPTION, describe
+from docseam.models.stream.sheet import Sheet
+from docseam.models.stream.terms import terms_of
+
+
+@dataclass
+class Examples:
+    documents: pd.DataFrame  # numbered from 0
+    versions: list[dict[str, np.ndarray]]  # for each document, the rows of each version's pages
+    descriptions: np.ndarray
+    terms: list[list[Mapping[str, float]]]
+
+    @classmethod
+    def of(cls, corpus: Corpus, documents: pd.DataFrame) -> Self:
+        """Blank pages are left out, as they are when splitting."""
+        versions: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
+        descriptions, terms = [], []
+        for name in documents["id"]:
+            for version in corpus.rows[name]:
+                sheets = [Sheet(page) for page in corpus.pages(name, version) if not page.blank]
+                if sheets:
+                    versions[name][version] = np.arange(len(terms), len(terms) + len(sheets))
+                    descriptions.append(np.array([describe(sheet) for sheet in sheets], DESCRIPTION))
+                    terms += [terms_of(sheet) for sheet in sheets]
+        kept = documents[documents["id"].isin(list(versions))].reset_index(drop=True)
+        return cls(kept, [versions[name] for name in kept["id"]], np.concatenate(descriptions), terms)
+
+    def pages(self) -> pd.DataFrame:
+        """For each row: its document, whether it is a first or a last page, and its weight."""
+        columns = [
+            (document, row == rows[0], row == rows[-1], 1 / np.sqrt(len(versions)), len(rows))
+            for document, versions in enumerate(self.versions)
+            for rows in versions.values()
+            for row in rows
+        ]
+        return pd.DataFrame(columns, columns=["document", "first", "last", "weight", "length"])

@@ -1,0 +1,98 @@
+"""Ridge regressions that score a page's type, and how much it is like a first and a last page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from docseam.models.stream.cues import CUES
+from docseam.models.stream.pairs import FAMILIAR, FIRST, LAST, TYPES, record_type
+from docseam.models.stream.terms import LOOK, REGIONS, dense_of, weighed
+from docseam.models.vocabulary import Vocabulary
+from docseam.training.stream.examples import Examples
+from docseam.training.vectors import sparse_rows
+
+TERMS_A_REGION = {"text": 20_000, "head": 5000, "title": 5000, "ending": 4000, "shape": 3000}
+# How much each kind of input counts, for first pages, last pages, familiarity and types.
+SCALES = {
+    "text": (0.5, 0.6, 1.0, 1.0),
+    "head": (0.7, 0.2, 0.5, 0.5),
+    "title": (0.6, 0.1, 0.4, 0.5),
+    "ending": (0.3, 0.8, 0.3, 0.3),
+    "shape": (0.7, 0.7, 0.0, 0.2),
+    "cues": (0.1, 0.1, 0.0, 0.02),
+    "look": (0.3, 0.3, 0.0, 0.2),
+}
+PENALTIES = (1.0, 1.0, 1.0, 0.15)
+STEPS = 25
+
+
+class Linear:
+    def __init__(self, examples: Examples, types: Sequence[str], min_documents: int) -> None:
+        self.pages = examples.pages()
+        rows = [np.concatenate(list(versions.values())) for versions in examples.versions]
+        self.vocabularies = [
+            Vocabulary.fit(([examples.terms[row][at] for row in own] for own in rows), TERMS_A_REGION[region], min_documents)
+            for at, region in enumerate(REGIONS)
+        ]
+        sizes = [*map(len, self.vocabularies), len(CUES), LOOK]
+        self.words = sparse_rows((weighed(self.vocabularies, terms) for terms in examples.terms), sum(sizes[:-2]))
+        self.words = self.words.astype(np.float32)
+        dense = dense_of(examples.descriptions)
+        self.centre, self.spread = dense.mean(axis=0), np.ones(dense.shape[1], np.float32)
+        self.spread[: len(CUES)] = dense[:, : len(CUES)].std(axis=0).clip(0.1)
+        self.dense = (dense - self.centre) / self.spread
+
+        width = record_type(len(types))["scores"].shape[0]
+        columns = np.minimum(np.arange(width), 3)
+        self.scales = np.repeat(np.array([SCALES[kind] for kind in SCALES], np.float32), sizes, axis=0)[:, columns]
+        self.penalties = np.array(PENALTIES, np.float32)[columns]
+        kinds = examples.documents["type"].to_numpy()[self.pages["document"]]
+        self.targets = np.zeros((len(kinds), width), np.float32)
+        self.targets[:, FIRST], self.targets[:, LAST] = self.pages["first"] - 0.5, self.pages["last"] - 0.5
+        self.targets[:, FAMILIAR] = 1
+        self.targets[:, TYPES][:, : len(types)] = kinds[:, None] == np.array(types, object)
+        self.weights = np.repeat(self.pages["weight"].to_numpy(np.float32)[:, None], width, axis=1)
+        later = np.where(self.pages["first"], 1, self.pages["length"] ** -0.5)
+        self.weights[:, TYPES] *= ((kinds != "") * later)[:, None]
+
+    def solve(self, documents: np.ndarray) -> np.ndarray:
+        """Coefficients fitted on a mask of documents: conjugate gradients, for all outputs at once."""
+        rows = np.flatnonzero(documents[self.pages["document"]])
+        words, dense, weights = self.words[rows], self.dense[rows], self.weights[rows]
+
+        def back(values: np.ndarray) -> np.ndarray:
+            return np.vstack([words.T @ values, dense.T @ values]) * self.scales
+
+        residual = back(weights * self.targets[rows])
+        solution, direction, size = np.zeros_like(residual), residual.copy(), _column_dots(residual, residual)
+        for _ in range(STEPS):
+            pushed = back(weights * _product(words, dense, direction * self.scales)) + self.penalties * direction
+            step = size / (_column_dots(direction, pushed) + 1e-20)
+            solution += step * direction
+            residual -= step * pushed
+            size, previous = _column_dots(residual, residual), size
+            direction = residual + size / (previous + 1e-20) * direction
+        return solution * self.scales
+
+    def held_out(self, folds: np.ndarray) -> np.ndarray:
+        """Every page's scores from a fit that did not see its document's fold."""
+        scores = np.zeros_like(self.targets)
+        for fold in np.unique(folds):
+            rows = np.flatnonzero(folds[self.pages["document"]] == fold)
+            scores[rows] = _product(self.words[rows], self.dense[rows], self.solve(folds != fold))
+        return scores
+
+    def arrays(self, coefficients: np.ndarray) -> dict[str, np.ndarray]:
+        """As the model takes them, with the dense inputs' scaling folded in."""
+        words, dense = np.split(coefficients, [self.words.shape[1]])
+        dense = dense / self.spread[:, None]
+        return {"words": words, "dense": dense, "bias": -self.centre @ dense}
+
+
+def _product(words: sparse.csr_array, dense: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    return words @ coefficients[: words.shape[1]] + dense @ coefficients[words.shape[1] :]
+
+
+def _column_dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", first, second)

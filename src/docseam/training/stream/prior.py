@@ -1,0 +1,47 @@
+"""What is known of cuts before any data: log-odds for each unit of a feature. Training starts from here.
+
+A small archive holds no e-mail or French page number to learn from, and yet its model may meet them.
+"""
+
+BIAS = -0.5
+PRIOR = {
+    "wording.after.fields_top": 3.0,
+    "wording.after.fields": 0.5,
+    "wording.after.salutation": 1.5,
+    "wording.after.date": 0.7,
+    "wording.after.contact": 1.0,
+    "wording.after.kind": 1.0,
+    "wording.after.annex": -0.7,
+    "wording.after.continued": -2.5,
+    "wording.after.capitals": 0.3,
+    "wording.after.starts_lower": -2.0,
+    "wording.after.starts_item": -2.0,
+    "wording.after.starts_prose": -1.0,
+    "wording.before.closing": 1.2,
+    "wording.before.signing": 0.7,
+    "wording.before.goes_on": -2.0,
+    "wording.before.runs_on": -1.5,
+    "wording.sentence": -1.5,
+    "layout.after.title": 1.5,
+    "layout.after.centred": 0.3,
+    "layout.after.logo": 1.5,
+    "layout.change.aspect": 1.0,
+    "layout.change.line_height": 1.5,
+    "layout.change.margin_left": 2.0,
+    "numbers.one": 3.0,
+    "numbers.later": -2.5,
+    "numbers.follows": -2.0,
+    "numbers.jumps": 2.5,
+    "numbers.stops": 1.0,
+    "numbers.complete": 2.5,
+    "numbers.incomplete": -2.0,
+    "numbers.bare_one": 1.5,
+    "numbers.bare_two": -1.5,
+    "numbers.bare_follows": -1.5,
+    "numbers.counted_start": 2.0,
+    "numbers.counted_inside": -1.5,
+    "numbers.counted_end": 1.0,
+    "numbers.item_follows": -2.0,
+    "likeness.dates_differ": 1.0,
+    "likeness.font_changes": 0.7,
+}
