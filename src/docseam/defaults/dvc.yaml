@@ -241,6 +241,33 @@ stages:
       outs:
         - data/models/${item}
 
+  train_stream:
+    foreach: ${models.stream}
+    do:
+      cmd: .docseam/stage train_stream ${item}
+      deps:
+        - data/documents.parquet
+        - data/read
+        - data/rescanned.parquet
+        - data/augmented.parquet
+        - reports/checks/pages.json
+        - .docseam/code/pipeline/stages/train_stream.py
+        - .docseam/code/corpus/corpus.py
+        - .docseam/code/evaluation/metrics.py
+        - .docseam/code/evaluation/protocols.py
+        - .docseam/code/models/model.py
+        - .docseam/code/models/stream
+        - .docseam/code/models/vocabulary.py
+        - .docseam/code/pages/page.py
+        - .docseam/code/pages/table.py
+        - .docseam/code/pipeline/data.py
+        - .docseam/code/training/calibration.py
+        - .docseam/code/training/stream
+        - .docseam/code/training/vectors.py
+      params: [seed, read, ocr, vectorize.min_documents, review]
+      outs:
+        - data/models/${item}
+
   evaluate:
     cmd: .docseam/stage evaluate
     deps:

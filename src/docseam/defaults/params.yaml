@@ -6,7 +6,7 @@ seed: 0
 models:  # by family; `docseam train --models NAME,...` fills this in
   svm: [svm]
   window: [hybrid-1]
-  stream: []
+  stream: [stream]
 
 read:
   few_words: 30  # a page with no more words in its text layer is OCRed, if it shows other print

@@ -10,10 +10,10 @@ from docseam.files import read_json
 from docseam.models.model import Card, Model, Verdict
 from docseam.models.stream.decoding import decode
 from docseam.models.stream.description import describe
-from docseam.models.stream.pairs import Pages, cut_features, feature_rows, record_type
+from docseam.models.stream.judges import Judges
+from docseam.models.stream.pairs import Pages, record_type
 from docseam.models.stream.sheet import Sheet
 from docseam.models.stream.terms import dense_of, terms_of, weighed
-from docseam.models.stream.trees import Trees
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import Page
 
@@ -27,9 +27,8 @@ class Stream(Model):
     def __init__(self, card: Card, folder: Path) -> None:
         super().__init__(card)
         names, self.arrays = read_json(folder / NAMES), load_file(folder / WEIGHTS)
-        self.features: list[str] = names["features"]
         self.vocabularies = [Vocabulary(idf) for idf in names["vocabularies"]]
-        self.trees = Trees(*(self.arrays[f"trees.{name}"] for name in Trees._fields))
+        self.judges = Judges.of(names["features"], self.arrays)
         self.record = record_type(len(card.types))
 
     def doubtful(self, file: np.ndarray, verdict: Verdict) -> np.ndarray:
@@ -46,8 +45,7 @@ class Stream(Model):
         if not files:
             return []
         pages = Pages(files)
-        odds = self.trees.odds(feature_rows(cut_features(pages), self.features))
-        return decode(pages, odds, self.arrays["stranger"], len(self.card.types))
+        return decode(pages, self.judges.odds(pages), self.arrays["stranger"], len(self.card.types))
 
 
 load = Stream

@@ -56,7 +56,9 @@ def _layout(sheet: Sheet) -> dict[str, float]:
     left, right = weighted_quantile(sheet.left[body], width, 0.15), weighted_quantile(sheet.right[body], width, 0.85)
     first = slice(0, min(8, sheet.body.stop))
     middles = (sheet.left[first] + sheet.right[first]) / 2
-    centred = (np.minimum(abs(middles - 0.5), abs(middles - (left + right) / 2)) < 0.03) & (sheet.left[first] > left + 0.05)
+    centred = (np.minimum(abs(middles - 0.5), abs(middles - (left + right) / 2)) < 0.03) & (
+        sheet.left[first] > left + 0.05
+    )
     steps = np.diff(top)
     steps = steps[steps > 0.5 * sheet.line_height] / sheet.line_height
     spacing = float(np.sort(steps)[len(steps) // 3]) if len(steps) else 1.0
@@ -115,11 +117,15 @@ def _ending(sheet: Sheet) -> dict[str, float]:
     ending, last = sheet.text(sheet.ending), sheet.body[-1]
     final = sheet.texts[last]
     return {
-        "closing": any(len(row) < 50 and lexicon.CLOSING.search(row) for row in sheet.lower[max(0, last - 16) : last + 1]),
+        "closing": any(
+            len(row) < 50 and lexicon.CLOSING.search(row) for row in sheet.lower[max(0, last - 16) : last + 1]
+        ),
         "signing": min(2, len(lexicon.SIGNING.findall(ending))) / 2,
         "total": bool(lexicon.TOTAL.search(ending)),
         "goes_on": bool(lexicon.CONTINUED.search(sheet.text(range(max(0, last - 1), sheet.count)))),
-        "runs_on": sheet.width[last] > PROSE and sheet.bottom[last] > 0.75 and (final[-1:].islower() or final[-1:] in ",-;"),
+        "runs_on": sheet.width[last] > PROSE
+        and sheet.bottom[last] > 0.75
+        and (final[-1:].islower() or final[-1:] in ",-;"),
         "ends_prose": np.mean(sheet.width[sheet.ending[-3:]] > PROSE),
         "ends_stop": final.endswith("."),
     }

@@ -3,9 +3,9 @@
 import numpy as np
 
 from docseam.models.model import UNKNOWN, Verdict, chance_of_cuts, logit, sigmoid
-from docseam.models.stream.pairs import FAMILIAR, TYPES, Pages
+from docseam.models.stream.pairs import TYPES, Pages
 
-STRANGENESS = ("top", "margin", "best_page", "familiar", "pages")
+STRANGENESS = ("top", "margin", "best_page", "pages")
 
 
 def type_scores(pages: Pages, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -15,7 +15,7 @@ def type_scores(pages: Pages, starts: np.ndarray) -> tuple[np.ndarray, np.ndarra
     pooled = np.add.reduceat(pages.scores * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
     second, top = np.sort(pooled[:, TYPES], axis=1)[:, -2:].T
     best_page = np.maximum.reduceat(pages.scores[:, TYPES].max(axis=1), starts)
-    columns = [np.minimum(top, 0.8), np.minimum(top - second, 0.6), best_page, pooled[:, FAMILIAR], np.log(lengths) / 4]
+    columns = [np.minimum(top, 0.9), np.minimum(top - second, 0.7), best_page, np.log(lengths) / 4]
     return pooled[:, TYPES].argmax(axis=1), np.stack(columns, axis=1)
 
 
@@ -43,6 +43,8 @@ def decode(pages: Pages, odds: np.ndarray, stranger: np.ndarray, types: int) -> 
     evidence, page_types = np.stack(columns, axis=1), np.repeat(kinds, lengths)
     lows, bounds = np.append(0, pages.ends[:-1]), np.append(0, starts.searchsorted(pages.ends))
     return [
-        Verdict(starts[first:last] - low, kinds[first:last], evidence[first:last], page_types[low:high], chance[low:high])
+        Verdict(
+            starts[first:last] - low, kinds[first:last], evidence[first:last], page_types[low:high], chance[low:high]
+        )
         for low, high, first, last in zip(lows, pages.ends, bounds, bounds[1:], strict=False)
     ]

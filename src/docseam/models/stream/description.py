@@ -12,7 +12,8 @@ from docseam.models.stream.cues import CUES, cues_of, item_number
 from docseam.models.stream.sheet import Sheet
 
 # Sets are kept as bits, so that whole files are compared in a few array operations.
-SKETCHES = {"words": 32, "head": 4, "header": 4, "footer": 4, "references": 4, "dates": 2, "fonts": 2}
+SKETCHES = {"words": 32, "codes": 16, "names": 16, "head": 4, "header": 4, "footer": 4, "references": 4, "dates": 2}
+SKETCHES |= {"fonts": 2, "styles": 4, "subsets": 4}
 DESCRIPTION = np.dtype(
     [
         ("cues", np.float32, len(CUES)),
@@ -26,6 +27,7 @@ DESCRIPTION = np.dtype(
     ]
 )
 LONG_WORD, WORD = re.compile(r"[^\W\d]{6,}"), re.compile(r"[^\W\d]{3,}")
+CODE, NAME = re.compile(r"\d[\d.,/-]{2,}\d"), re.compile(r"[A-Z][A-Za-z]{3,}")
 REFERENCE = re.compile(r"\b(?=[\w./-]*\d\d)\w[\w./-]{3,}\w")
 
 
@@ -36,15 +38,20 @@ def describe(sheet: Sheet) -> tuple:
     fonts: Counter[str] = Counter()
     for line in sheet.page.lines:
         fonts[line.font] += len(line.text)
-    main = max(fonts, key=fonts.__getitem__, default="")
+    main, text = max(fonts, key=fonts.__getitem__, default="").rpartition("+")[2], "\n".join(sheet.texts)
+    styles = [font.rpartition("+")[2] for font in fonts if font]
     sets = {
-        "words": LONG_WORD.findall("\n".join(sheet.lower)),
+        "words": LONG_WORD.findall(text.lower()),
+        "codes": CODE.findall(text),
+        "names": [name.lower() for name in NAME.findall(text)],
         "head": WORD.findall(head),
         "header": WORD.findall(header),
         "footer": WORD.findall(footer),
         "references": REFERENCE.findall(f"{head}\n{footer}"),
         "dates": [date.replace(" ", "") for date in lexicon.DATE.findall(f"{head}\n{footer}")],
-        "fonts": [re.split(r"[-, ]", font)[0] for font in fonts if font],
+        "fonts": [re.split(r"[-, ]", style)[0] for style in styles],
+        "styles": styles,
+        "subsets": [font.rpartition(" ")[0] for font in fonts if font[6:7] == "+"],
     }
     dark = 255 - sheet.page.thumbnail[..., 1].astype(np.uint16)
     rows = dark[0::3] + dark[1::3] + dark[2::3]
@@ -76,7 +83,9 @@ def _page_numbers(sheet: Sheet) -> tuple[int, int, list[int]]:
 
 def _outside_body(sheet: Sheet, row: int) -> bool:
     """A paragraph's number has text right beside it, and a page's number has not."""
-    beside = (abs(sheet.top - sheet.top[row]) < sheet.line_height / 2) & (abs(sheet.left - sheet.right[row] - 0.04) < 0.04)
+    beside = (abs(sheet.top - sheet.top[row]) < sheet.line_height / 2) & (
+        abs(sheet.left - sheet.right[row] - 0.04) < 0.04
+    )
     return row not in sheet.body or (not beside.any() and min(row, sheet.count - 1 - row) < 2)
 
 

@@ -3,10 +3,12 @@
 import re
 
 _MONTH = (
-    r"(?:jan|ene|f[eé][bv]|m[aä]a?r|mrt|a[pvb]r|ma[yi]|mei|jui?[nl]|a[uo][gû]|ago|sep|o[ck]t|nov|d[eéi][cz])[a-zéû]{0,7}\.?"
+    r"(?:jan|ene|f[eé][bv]|m[aä]a?r|mrt|a[pvb]r|ma[yi]|mei|jui?[nl]|a[uo][gû]|ago|sep|o[ck]t|nov|d[eéi][cz])"
+    r"[a-zéû]{0,7}\.?"
 )
 DATE = re.compile(
-    rf"\b(?:\d{{1,2}}(?:st|nd|rd|th|\.)? ?(?:de )?{_MONTH},? ?(?:de )?\d{{4}}|{_MONTH} ?(?:\d{{1,2}}[a-z]{{0,2}},? ?)?\d{{4}}"
+    rf"\b(?:\d{{1,2}}(?:st|nd|rd|th|\.)? ?(?:de )?{_MONTH},? ?(?:de )?\d{{4}}"
+    rf"|{_MONTH} ?(?:\d{{1,2}}[a-z]{{0,2}},? ?)?\d{{4}}"
     r"|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{4}-\d\d-\d\d)\b"
 )
 FIELD = re.compile(
@@ -16,7 +18,8 @@ FIELD = re.compile(
 )
 SALUTATION = re.compile(
     r"^(?:dear|gentlemen|ladies and|hi|hello|good (?:morning|afternoon)|to whom it|geachte?|beste|hoi|hallo|dag|l\.s\."
-    r"|goede ?(?:morgen|middag)|sehr geehrte[rs]?|liebe[rs]?|guten tag|madame|monsieur|bonjour|ch[eè]re?|estimad[oa]s?)\b"
+    r"|goede ?(?:morgen|middag)|sehr geehrte[rs]?|liebe[rs]?|guten tag|madame|monsieur|bonjour"
+    r"|ch[eè]re?|estimad[oa]s?)\b"
 )
 CLOSING = re.compile(
     r"sincerely|regards|truly yours|yours (?:truly|faithfully|very)|cordially|respectfully|best wishes|^thanks?\b"
@@ -28,8 +31,8 @@ SIGNING = re.compile(
 )
 TOTAL = re.compile(r"\b(?:total|totaal|gesamt|summe|amount due|balance due|te betalen|thank you)")
 CONTACT = re.compile(
-    r"\b(?:tel|phone|fax|telefo+n|p\.? ?o\.? box|postbus|postfach|street|avenue|suite|drive|road)\b|straat|straße|www\.|@"
-    r"|\b\d{4} ?[a-z]{2} [a-z]|, [a-z]+\.? \d{5}\b|\d{3}[-.)] ?\d{3}[-.]\d{4}"
+    r"\b(?:tel|phone|fax|telefo+n|p\.? ?o\.? box|postbus|postfach|street|avenue|suite|drive|road)\b"
+    r"|straat|straße|www\.|@|\b\d{4} ?[a-z]{2} [a-z]|, [a-z]+\.? \d{5}\b|\d{3}[-.)] ?\d{3}[-.]\d{4}"
 )
 KIND = re.compile(
     r"\b(?:agenda|agreement|application|by-law|certificate|contract|declarations?|form|invoice|letter|memo(?:randum)?|minutes"
@@ -48,6 +51,8 @@ _PAGE = r"(?:page|p[aá]gina|pag\.?|pg\.?|blad(?:zijde)?|blz\.?|seite|blatt|shee
 _OF = r"(?:of|van|von|sur|de|di|/)"
 _SPELT = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 SPELT = {word: number for number, word in enumerate(_SPELT, 1)}
-NAMED_NUMBER = re.compile(rf"\b{_PAGE}(?: no\.?)?[ :#-]{{0,3}}(\d{{1,3}}|{'|'.join(_SPELT)})(?: ?{_OF} ?(\d{{1,3}}))?\b")
+NAMED_NUMBER = re.compile(
+    rf"\b{_PAGE}(?: no\.?)?[ :#-]{{0,3}}(\d{{1,3}}|{'|'.join(_SPELT)})(?: ?{_OF} ?(\d{{1,3}}))?\b"
+)
 OUT_OF = re.compile(rf"(?:^|[a-z] )(\d{{1,3}}) ?{_OF} ?(\d{{1,3}})$")
 BARE_NUMBER = re.compile(r"^[-–—(\[]? ?(\d{1,3}) ?[-–—)\].]?$|[-–—|] ?(\d{1,3}) ?[-–—]$")

@@ -8,9 +8,20 @@ from docseam.models.stream.cues import CUES, ENDING, LAYOUT, OPENING
 from docseam.models.stream.description import DESCRIPTION, SKETCHES
 
 Features = dict[str, np.ndarray]
-FIRST, LAST, FAMILIAR, TYPES = 0, 1, 2, slice(3, None)  # in a record's scores
+FIRST, LAST, UNTYPED, TYPES = 0, 1, 2, slice(3, None)  # in a record's scores
 NEAR, AROUND = 4, 10  # pages to each side that may count a page's number, or be its twin
-COMPARED = ("line_height", "margin_left", "margin_right", "first_top", "spacing", "digits", "prose", "paper", "aspect", "size")
+COMPARED = (
+    "line_height",
+    "margin_left",
+    "margin_right",
+    "first_top",
+    "spacing",
+    "digits",
+    "prose",
+    "paper",
+    "aspect",
+    "size",
+)
 
 
 def record_type(types: int) -> np.dtype:
@@ -24,6 +35,7 @@ class Pages:
         records = np.frombuffer(b"".join([np.ascontiguousarray(file).data for file in files]), files[0].dtype)
         self.seen = {name: np.ascontiguousarray(records["description"][name]) for name in DESCRIPTION.names or ()}
         self.scores = np.ascontiguousarray(records["scores"])
+        self.familiarity = self.scores[:, UNTYPED:].max(axis=1)
         lengths = np.array([len(file) for file in files])
         self.ends = np.cumsum(lengths)
         self.index = np.arange(len(records))
@@ -71,7 +83,7 @@ def _learnt(pages: Pages) -> Features:
         "learnt.first_before": pages.at(first, -1),
         "learnt.first_rise": first - pages.at(first, -1),
         "learnt.first_here": first - pages.local_mean(first),
-        "learnt.familiar": pages.scores[:, FAMILIAR],
+        "types.untyped": pages.scores[:, UNTYPED],
         "types.top_after": top,
         "types.top_before": pages.at(top, -1),
         "types.top_around": pages.local_mean(top),
@@ -104,8 +116,12 @@ def _numbering(pages: Pages) -> Features:
     small = np.where(number > 0, number, np.where((own < 10) & (stamped < 0.7), own, 0))
     steps = range(1, NEAR + 1)
     found["counted_start"] = sum(pages.at(small, step) == step + 1 for step in steps) > 0
-    found["counted_inside"] = sum((pages.at(small, step) > step + 1) & (pages.at(small, step) < 9) for step in (1, 2)) > 0
-    found["counted_end"] = sum(pages.at(np.where(out_of > 0, out_of - number, -1), -step, -1) == step - 1 for step in steps) > 0
+    found["counted_inside"] = (
+        sum((pages.at(small, step) > step + 1) & (pages.at(small, step) < 9) for step in (1, 2)) > 0
+    )
+    found["counted_end"] = (
+        sum(pages.at(np.where(out_of > 0, out_of - number, -1), -step, -1) == step - 1 for step in steps) > 0
+    )
     opening, closing = pages.seen["items"][:, :, 0], pages.at(pages.seen["items"][:, :, 1], -1)
     found["item_follows"] = ((opening == closing + 1) & (closing > 0)).any(axis=1)
     found["item_one"] = opening[:, 0] == 1
@@ -122,7 +138,9 @@ def _likeness(pages: Pages) -> Features:
         wider = _alike(bits, pages.at(bits, -2))  # across the cut, a page further out on one side
         found[f"{name}_wider"] = np.maximum(wider, pages.at(wider, 1))
         found[f"{name}_differ"] = (1 - alike) * (filled & pages.at(filled, -1))
-        if name in ("words", "footer", "header", "references"):
+        if name in ("words", "codes", "names", "references", "subsets", "styles"):
+            found[f"{name}_best"] = np.maximum.reduce([alike, wider, pages.at(wider, 1), *_across(pages, bits, 3)])
+        if name in ("words", "footer", "header", "references", "subsets", "styles"):
             found[f"{name}_here"] = alike - pages.local_mean(alike)
             found[f"{name}_drop"] = np.maximum(pages.at(alike, -1), pages.at(alike, 1)) - alike
     font, font_before = pages.seen["font"], pages.at(pages.seen["font"], -1)
@@ -133,6 +151,12 @@ def _likeness(pages: Pages) -> Features:
     looks = {name: _unit(part.reshape(len(grid), -1), centred=True) for name, part in parts.items()}
     found |= {f"look_{name}": _dot(look, pages.at(look, -1)) for name, look in looks.items()}
     return {f"likeness.{name}": values for name, values in found.items()} | _twins(pages, looks["top"])
+
+
+def _across(pages: Pages, bits: np.ndarray, distance: int) -> list[np.ndarray]:
+    """For each cut, the likeness of the pairs of pages that lie so far apart on its two sides."""
+    alike = _alike(bits, pages.at(bits, -distance))
+    return [pages.at(alike, step) for step in range(distance)]
 
 
 def _twins(pages: Pages, tops: np.ndarray) -> Features:
@@ -151,7 +175,9 @@ def _twins(pages: Pages, tops: np.ndarray) -> Features:
 
 def _alike(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The cosine of two rows of sketches, less what they share by chance."""
-    one, other, shared = (np.bitwise_count(bits).sum(axis=1, dtype=np.float32) for bits in (first, second, first & second))
+    one, other, shared = (
+        np.bitwise_count(bits).sum(axis=1, dtype=np.float32) for bits in (first, second, first & second)
+    )
     chance = one * other / (64 * first.shape[1])
     return np.maximum(0, shared - chance) / np.maximum(1, np.sqrt(one * other) - chance)
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,10 @@ from docseam.models.vocabulary import WORD, Vocabulary, word_counts
 
 REGIONS = ("text", "head", "title", "ending", "shape")
 DIGITS = str.maketrans("123456789", "000000000")
-SHAPES = [(re.compile(pattern), mark) for pattern, mark in (("[a-zà-ÿ]+", "a"), ("[A-Z]{2,}", "X"), ("[A-Z]", "A"), (r"\d+", "0"))]
+SHAPES = [
+    (re.compile(pattern), mark)
+    for pattern, mark in (("[a-zà-ÿ]+", "a"), ("[A-Z]{2,}", "X"), ("[A-Z]", "A"), (r"\d+", "0"))
+]
 LOOK = 15 * 10
 
 
@@ -36,7 +40,7 @@ def _words(sheet: Sheet, rows: Iterable[int], letters: int, pairs: bool = False)
     for row in rows:
         text = sheet.lower[row][:letters] if letters > 0 else sheet.lower[row][letters:]
         words = WORD.findall(text.translate(DIGITS))
-        terms += words + ([f"{first} {second}" for first, second in zip(words, words[1:], strict=False)] if pairs else [])
+        terms += words + ([f"{first} {second}" for first, second in pairwise(words)] if pairs else [])
     return dict.fromkeys(terms, 1)
 
 

@@ -88,4 +88,7 @@ def _mark(descriptions: np.ndarray, rng: random.Random) -> None:
         running = np.arange(len(descriptions)) + rng.choice([1, 1, rng.randint(2, 300)])
         descriptions["bare"] = np.stack([running, descriptions["bare"][:, 0]], axis=1)
     if rng.random() < 0.3:
-        descriptions["font"], descriptions["fonts"] = 1, 1
+        for name in ("font", "fonts", "styles", "subsets"):
+            descriptions[name] = 1
+    elif rng.random() < 0.15:  # each page saved by itself, with font subsets of its own
+        descriptions["subsets"] = np.array([[1 << rng.randrange(64)] for _ in descriptions], np.uint64)

@@ -1,72 +1,60 @@
-"""Learns where to cut: a logistic model that starts from the prior, then boosted trees on what it misses."""
+"""Learns where to cut, once without each fold. The folds' judges are tried on what they left out, then averaged."""
 
-from collections.abc import Sequence
-from typing import Any
+import random
+from typing import NamedTuple
 
-import lightgbm
 import numpy as np
-from scipy.optimize import minimize
 
-from docseam.models.model import sigmoid
+from docseam.models.stream.judges import Judges
+from docseam.models.stream.pairs import cut_features, feature_rows
 from docseam.models.stream.trees import Trees
-from docseam.training.stream.prior import BIAS, PRIOR
+from docseam.training.stream.boosting import Recipe, averaged, fit_trees
+from docseam.training.stream.bundles import Bundles, assemble, draw_orders
+from docseam.training.stream.examples import Examples
+from docseam.training.stream.views import Views
 
-DEPTH, TREES = 5, 150
-STIFFNESS = 30.0  # how many distinct cuts' worth of data it takes to move a weight away from the prior
-BOOSTING: dict[str, Any] = {
-    "objective": "binary",
-    "learning_rate": 0.08,
-    "max_depth": DEPTH,
-    "num_leaves": 16,
-    "min_data_in_leaf": 40,
-    "min_sum_hessian_in_leaf": 0.5,
-    "lambda_l2": 5.0,
-    "feature_fraction": 0.25,
-    "extra_trees": True,
-    "max_bin": 31,
-    "num_threads": 1,
-    "deterministic": True,
-    "force_col_wise": True,
-    "verbosity": -1,
-}
+SPECIALIST, GENERALIST = Recipe(30, 0.5, 150), Recipe(400, 1, 0)
+PASSES, STRANGE_PASSES, TRIAL_PASSES = 8, 2, 6  # over the documents, in new bundles each time
+MOST_PAGES = 100_000  # a large archive needs fewer passes
 
 
-def fit_cuts(rows: np.ndarray, names: Sequence[str], cuts: np.ndarray, distinct: int, seed: int) -> Trees:
-    """`distinct` is the number of pages that the rows were made from: each occurs in many bundles."""
-    linear = _logistic(rows, names, cuts, distinct / max(1, len(rows)))
-    dumped = []
-    if 0 < cuts.sum() < len(cuts):
-        data = lightgbm.Dataset(rows, cuts, init_score=rows @ linear[:-1] + linear[-1])
-        dumped = lightgbm.train(BOOSTING | {"seed": seed}, data, TREES).dump_model()["tree_info"]
-    inner, count = 2**DEPTH - 1, max(1, len(dumped))
-    trees = Trees(linear, *(np.zeros((count, size), kind) for size, kind in ((inner, np.int64), (inner, "f4"), (inner + 1, "f4"))))
+class Trial(NamedTuple):
+    """Files of documents that a judge had not seen, and its odds of each cut."""
 
-    def lay(tree: int, node: dict[str, Any], at: int) -> None:
-        if at >= inner:
-            trees.leaves[tree, at - inner] = node["leaf_value"]
-            return
-        trees.features[tree, at], trees.thresholds[tree, at] = node.get("split_feature", 0), node.get("threshold", 0)
-        lay(tree, node.get("left_child", node), 2 * at + 1)  # a shallow leaf is repeated down both sides
-        lay(tree, node.get("right_child", node), 2 * at + 2)
-
-    for number, tree in enumerate(dumped):
-        lay(number, tree["tree_structure"], 0)
-    return trees
+    bundles: Bundles
+    odds: np.ndarray
+    strange: bool
 
 
-def _logistic(rows: np.ndarray, names: Sequence[str], cuts: np.ndarray, weight: float) -> np.ndarray:
-    prior = np.array([*(PRIOR.get(name, 0) for name in names), BIAS], np.float32)
-    if not len(rows):
-        return prior
-    centre, spread = rows.mean(axis=0), rows.std(axis=0).clip(0.2)
-    scaled = np.hstack([(rows - centre) / spread, np.ones((len(rows), 1), np.float32)])
-    expected = rows @ prior[:-1] + prior[-1]
+def fit_judges(examples: Examples, views: Views, rng: random.Random) -> tuple[Judges, list[Trial]]:
+    pages = examples.documents["pages"].to_numpy()
 
-    def loss(change: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = expected + scaled @ change.astype(np.float32)
-        misfit = np.sum(np.logaddexp(0, odds) - cuts * odds, dtype=float)
-        slope = (sigmoid(odds) - cuts).astype(np.float32) @ scaled
-        return weight * misfit + STIFFNESS * change @ change / 2, weight * slope + STIFFNESS * change
+    def bundles_of(chosen: np.ndarray, scores: np.ndarray, passes: int) -> Bundles:
+        members = np.flatnonzero(chosen).tolist()
+        passes = max(1, min(passes, MOST_PAGES // pages[chosen].sum()))
+        return assemble(
+            examples, scores, [order for _ in range(passes) for order in draw_orders(examples, members, rng)], rng
+        )
 
-    change = minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B", options={"maxiter": 40, "ftol": 1e-5}).x
-    return (prior + np.append(change[:-1] / spread, change[-1] - change[:-1] @ (centre / spread))).astype(np.float32)
+    def judge(chosen: np.ndarray, scores: np.ndarray, passes: int, recipe: Recipe) -> tuple[list[str], Trees]:
+        bundles = bundles_of(chosen, scores, passes)
+        features, inner = cut_features(bundles.pages), bundles.pages.has(-1)
+        rows = feature_rows(features, list(features))[inner]
+        seed = rng.randrange(2**31)
+        return list(features), fit_trees(rows, list(features), bundles.starts[inner], pages[chosen].sum(), recipe, seed)
+
+    members, trials = [], []
+    for fold in np.unique(views.folds):
+        unseen = views.folds == fold
+        seen = ~unseen if not unseen.all() else unseen
+        features, specialist = judge(seen, views.familiar, PASSES, SPECIALIST)
+        _, generalist = judge(
+            seen, views.familiar if views.strange is None else views.strange, STRANGE_PASSES, GENERALIST
+        )
+        members.append(Judges(features, specialist, generalist))
+        for scores, passes in ((views.familiar, TRIAL_PASSES), (views.strange, 1)):
+            if scores is not None:
+                bundles = bundles_of(unseen, scores, passes)
+                trials.append(Trial(bundles, members[-1].odds(bundles.pages), scores is views.strange))
+    _, specialists, generalists = zip(*members, strict=True)
+    return Judges(features, averaged(specialists), averaged(generalists)), trials

@@ -36,6 +36,18 @@ class Examples:
         kept = documents[documents["id"].isin(list(versions))].reset_index(drop=True)
         return cls(kept, [versions[name] for name in kept["id"]], np.concatenate(descriptions), terms)
 
+    def only(self, chosen: np.ndarray) -> Self:
+        """The documents in a mask."""
+        versions: list[dict[str, np.ndarray]] = []
+        rows: list[int] = []
+        for number in np.flatnonzero(chosen):
+            versions.append({})
+            for version, own in self.versions[number].items():
+                versions[-1][version] = np.arange(len(rows), len(rows) + len(own))
+                rows += own.tolist()
+        documents = self.documents[chosen].reset_index(drop=True)
+        return type(self)(documents, versions, self.descriptions[rows], [self.terms[row] for row in rows])
+
     def pages(self) -> pd.DataFrame:
         """For each row: its document, whether it is a first or a last page, and its weight."""
         columns = [

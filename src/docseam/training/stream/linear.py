@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from docseam.models.stream.cues import CUES
-from docseam.models.stream.pairs import FAMILIAR, FIRST, LAST, TYPES, record_type
+from docseam.models.stream.pairs import FIRST, LAST, TYPES, UNTYPED, record_type
 from docseam.models.stream.terms import LOOK, REGIONS, dense_of, weighed
 from docseam.models.vocabulary import Vocabulary
 from docseam.training.stream.examples import Examples
 from docseam.training.vectors import sparse_rows
 
 TERMS_A_REGION = {"text": 20_000, "head": 5000, "title": 5000, "ending": 4000, "shape": 3000}
-# How much each kind of input counts, for first pages, last pages, familiarity and types.
+# How much each kind of input counts, for first pages, last pages, likeness to untyped documents, and types.
 SCALES = {
     "text": (0.5, 0.6, 1.0, 1.0),
     "head": (0.7, 0.2, 0.5, 0.5),
@@ -32,7 +32,9 @@ class Linear:
         self.pages = examples.pages()
         rows = [np.concatenate(list(versions.values())) for versions in examples.versions]
         self.vocabularies = [
-            Vocabulary.fit(([examples.terms[row][at] for row in own] for own in rows), TERMS_A_REGION[region], min_documents)
+            Vocabulary.fit(
+                ([examples.terms[row][at] for row in own] for own in rows), TERMS_A_REGION[region], min_documents
+            )
             for at, region in enumerate(REGIONS)
         ]
         sizes = [*map(len, self.vocabularies), len(CUES), LOOK]
@@ -50,7 +52,7 @@ class Linear:
         kinds = examples.documents["type"].to_numpy()[self.pages["document"]]
         self.targets = np.zeros((len(kinds), width), np.float32)
         self.targets[:, FIRST], self.targets[:, LAST] = self.pages["first"] - 0.5, self.pages["last"] - 0.5
-        self.targets[:, FAMILIAR] = 1
+        self.targets[:, UNTYPED] = kinds == ""
         self.targets[:, TYPES][:, : len(types)] = kinds[:, None] == np.array(types, object)
         self.weights = np.repeat(self.pages["weight"].to_numpy(np.float32)[:, None], width, axis=1)
         later = np.where(self.pages["first"], 1, self.pages["length"] ** -0.5)

@@ -1,0 +1,41 @@
+"""Two judges of a cut: one that knows the archive's own documents, and one for pages unlike any of them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from docseam.models.stream.pairs import Pages, cut_features, feature_rows
+from docseam.models.stream.trees import Trees
+
+STRANGE, FAMILIAR = 0.35, 0.7  # in between, both judges count
+
+
+class Judges(NamedTuple):
+    features: Sequence[str]
+    specialist: Trees
+    generalist: Trees
+
+    def odds(self, pages: Pages) -> np.ndarray:
+        """Of a cut before each page."""
+        rows, trust = feature_rows(cut_features(pages), self.features), specialist_share(pages)
+        odds, doubted = trust * self.specialist.odds(rows), trust < 1
+        odds[doubted] += (1 - trust[doubted]) * self.generalist.odds(rows[doubted])
+        return odds
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        judges = {"specialist": self.specialist, "generalist": self.generalist}
+        return {f"{name}.{part}": array for name, trees in judges.items() for part, array in trees._asdict().items()}
+
+    @classmethod
+    def of(cls, features: Sequence[str], arrays: Mapping[str, np.ndarray]) -> Self:
+        return cls(
+            features, *(Trees(*(arrays[f"{name}.{part}"] for part in Trees._fields)) for name in cls._fields[1:])
+        )
+
+
+def specialist_share(pages: Pages) -> np.ndarray:
+    """Knowing either side of a cut is enough, and so is a neighbourhood of known pages."""
+    known = pages.familiarity
+    level = (np.maximum(known, pages.at(known, -1)) + pages.local_mean(known, 4)) / 2
+    return np.clip((level - STRANGE) / (FAMILIAR - STRANGE), 0, 1)

@@ -1,0 +1,13 @@
+from docseam.pipeline import data
+from docseam.pipeline.params import Params
+from docseam.training.stream.examples import Examples
+from docseam.training.stream.fit import fit_stream
+
+
+def run(params: Params, name: str) -> str:
+    corpus = data.load_corpus(data.RESCANNED, data.AUGMENTED)
+    examples = Examples.of(corpus, corpus.part(*data.FITS["final"]))
+    for fit, folder in data.model_folders(name, corpus, params):
+        own = examples.only(examples.documents["partition"].isin(data.FITS[fit]).to_numpy())
+        fit_stream(own, params.vectorize.min_documents, params.review.precision, params.seed, folder)
+    return f"{len(examples.terms)} pages in, with validation and copies; a model of {len(corpus.types)} types out"

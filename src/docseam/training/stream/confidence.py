@@ -1,0 +1,62 @@
+"""Learns when a document is of no trained type, and how sure the model may be, from its trials on unseen files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
+from docseam.evaluation.protocols import type_positions
+from docseam.models.model import UNKNOWN, Calibration, Card
+from docseam.models.stream.decoding import STRANGENESS, decode, type_scores
+from docseam.training.calibration import fit_calibration, review_level
+from docseam.training.stream.cuts import Trial
+from docseam.training.stream.examples import Examples
+
+STRANGERS = 0.08  # the share of documents expected to be of no trained type
+LOWEST_SCORE, STEEPNESS = 0.5, 20  # the rule when there are too few types to leave some out
+CAUTION = 0.6  # of the errors that the target allows: the trials are few, and so is luck in them
+
+
+def fit_stranger(examples: Examples, trials: Sequence[Trial], card: Card) -> np.ndarray:
+    """The weights of STRANGENESS, then the bias."""
+    weights = np.zeros(len(STRANGENESS) + 1, np.float32)
+    if not card.types:
+        weights[-1] = STEEPNESS
+        return weights
+    typed, signs, strange = (examples.documents["type"] != "").to_numpy(), [], []
+    for trial in trials:
+        starts = np.flatnonzero(trial.bundles.starts)
+        signs.append(type_scores(trial.bundles.pages, starts)[1][typed[trial.bundles.documents[starts]]])
+        strange += [trial.strange] * len(signs[-1])
+    if not any(strange):
+        weights[STRANGENESS.index("top")], weights[-1] = -STEEPNESS, STEEPNESS * LOWEST_SCORE
+        return weights
+    share = np.where(strange, STRANGERS / sum(strange), (1 - STRANGERS) / (len(strange) - sum(strange)))
+    curve = LogisticRegression(C=30, max_iter=500).fit(np.concatenate(signs), strange, share * typed.sum())
+    return np.append(curve.coef_[0], curve.intercept_).astype(np.float32)
+
+
+def fit_confidence(
+    examples: Examples, trials: Sequence[Trial], stranger: np.ndarray, card: Card, precision: float
+) -> Calibration:
+    """The curve learns from strangers too. The review level is set on documents like the archive's own."""
+    outcomes = [outcome_of(examples, trial, stranger, card) for trial in trials]
+    evidence = np.concatenate([outcome.evidence for outcome in outcomes])
+    right = np.concatenate([outcome.right for outcome in outcomes])
+    familiar = np.repeat([not trial.strange for trial in trials], [len(outcome.right) for outcome in outcomes])
+    calibration = fit_calibration(evidence, right, 3 * len(examples.documents), precision)
+    level = review_level(calibration(evidence[familiar]), right[familiar], 1 - CAUTION * (1 - precision))
+    return replace(calibration, review_below=level)
+
+
+def outcome_of(examples: Examples, trial: Trial, stranger: np.ndarray, card: Card) -> Outcome:
+    pages, starts = trial.bundles.pages, np.flatnonzero(trial.bundles.starts)
+    documents, lengths = trial.bundles.documents[starts], np.diff(starts, append=len(pages.index))
+    types = type_positions(card, examples.documents["type"].tolist())[documents]
+    if trial.strange:
+        types = np.where(types == ANY_TYPE, ANY_TYPE, UNKNOWN)
+    bounds = starts.searchsorted(pages.ends[:-1])
+    truths = list(map(Truth, *(np.split(values, bounds) for values in (lengths, types, documents))))
+    return Outcome(truths, decode(pages, trial.odds, stranger, len(card.types)), card.calibration)

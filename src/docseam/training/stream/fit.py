@@ -1,0 +1,32 @@
+"""Fits the stream model. Each step learns from the step before's scores on documents that it had not seen."""
+
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from docseam.files import write_json
+from docseam.models.model import read_card
+from docseam.models.stream import NAMES, WEIGHTS
+from docseam.training.stream.confidence import fit_confidence, fit_stranger
+from docseam.training.stream.cuts import fit_judges
+from docseam.training.stream.examples import Examples
+from docseam.training.stream.linear import Linear
+from docseam.training.stream.views import views_of
+
+
+def fit_stream(examples: Examples, min_documents: int, precision: float, seed: int, folder: Path) -> None:
+    """Adds the model and its calibration to a folder that holds its card."""
+    card, rng = read_card(folder), random.Random(seed)
+    linear = Linear(examples, card.types, min_documents)
+    views, coefficients = views_of(linear, examples.documents, rng)
+    judges, trials = fit_judges(examples, views, rng)
+    stranger = fit_stranger(examples, trials, card)
+    calibration = fit_confidence(examples, trials, stranger, card, precision)
+    arrays = linear.arrays(coefficients) | judges.arrays() | {"stranger": stranger}
+    save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, folder / WEIGHTS)
+    vocabularies = [dict(zip(own.terms, own.idf.astype(float).round(5), strict=False)) for own in linear.vocabularies]
+    write_json(folder / NAMES, {"features": judges.features, "vocabularies": vocabularies})
+    replace(card, calibration=calibration).save(folder)

@@ -1,0 +1,38 @@
+"""The training pages' scores as a model would give them that had not seen them."""
+
+import random
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from docseam.models.stream.pairs import TYPES, UNTYPED
+from docseam.training.stream.linear import Linear
+
+FOLDS, STRANGE_FOLDS = 5, 3
+
+
+class Views(NamedTuple):
+    folds: np.ndarray  # of each document
+    familiar: np.ndarray  # scores from a fit without the page's document
+    strange: np.ndarray | None  # and without its whole type, or bundle; none if too few would be left
+
+
+def views_of(linear: Linear, documents: pd.DataFrame, rng: random.Random) -> tuple[Views, np.ndarray]:
+    """Also the coefficients from all documents. Type scores are scaled so that an ordinary known page gets 1."""
+    typed = (documents["type"] != "").to_numpy()
+    # A type's documents are dealt out in turn, so that every fold's fit knows every type.
+    order = sorted(rng.sample(range(len(documents)), len(documents)), key=documents["type"].tolist().__getitem__)
+    folds = np.argsort(order) % FOLDS
+    familiar, strange = linear.held_out(folds), None
+    if documents["type"][typed].nunique() >= STRANGE_FOLDS:
+        kinds = documents["type"].where(typed, "/" + documents["bundle"]).to_numpy()
+        names, members = np.unique(kinds, return_inverse=True)
+        strange = linear.held_out(np.array(rng.sample(range(len(names)), len(names)))[members] % STRANGE_FOLDS)
+    scale, own = np.ones(familiar.shape[1], np.float32), typed[linear.pages["document"]]
+    if own.any():
+        scale[TYPES] = 1 / max(0.1, np.median(familiar[own, TYPES].max(axis=1)))
+    if not own.all():
+        scale[UNTYPED] = 1 / max(0.1, np.median(familiar[~own, UNTYPED]))
+    views = Views(folds, familiar * scale, None if strange is None else strange * scale)
+    return views, linear.solve(np.ones(len(documents), bool)) * scale
