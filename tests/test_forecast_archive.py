@@ -22,6 +22,8 @@ from docseam.files import read_json
 from docseam.ocr.engine import Word
 from docseam.pages.page import Line, Page
 from docseam.pages.table import to_table
+from docseam.pipeline.forecast import Study
+from docseam.pipeline.workspace import Workspace
 
 RECIPE = Recipe(words=500, min_documents=2, c=1.0, seed=0)
 
@@ -119,14 +121,17 @@ def test_the_comparison_sees_a_gain_where_alternatives_hold_the_keyword():
     assert "+50.00 ±" in as_text(counting_section(comparison))
 
 
-def test_the_command_needs_a_trained_workspace(tmp_path):
-    assert "docseam train" in docseam("forecast", "--workspace", tmp_path, status=2).stderr
+def test_the_forecast_needs_a_trained_workspace(tmp_path):
+    with pytest.raises(UsageError, match="docseam train"):
+        Study(Workspace(tmp_path), 1)
     assert not list(tmp_path.iterdir())
 
 
 def test_the_command_measures_the_engine_logs_and_reports(workspace, tmp_path):
     root = copy_workspace(workspace, tmp_path / "moved")
-    (result,) = json_lines(docseam("forecast", "--workspace", root, "--pages", 1, "--engine", "ppocr", "--json"))
+    options = ["--pages", 1, "--engine", "ppocr", "--plot", tmp_path / "curves.svg", "--json"]
+    (result,) = json_lines(docseam("forecast", "--workspace", root, *options))
+    assert "as words are lost" in (tmp_path / "curves.svg").read_text()
     assert result == read_json(root / "reports/forecast.json")
     readings = {(row["budget"], row["scan"]): row for row in result["readings"]}
     whole, glance = readings["whole", "office"], readings["glance", "office"]
@@ -138,3 +143,5 @@ def test_the_command_measures_the_engine_logs_and_reports(workspace, tmp_path):
     assert logged["forecast/keywords"] == result["keywords"]
     assert logged["forecast/ppocr_whole_office/word_error_rate"] == whole["word_error_rate"]
     assert list((root / "mlruns").rglob("forecast.svg"))
+    report = (root / "reports/report.html").read_text()
+    assert "What OCR errors cost" in report and "ppocr, glance, fax" in report and "gate failed" not in report

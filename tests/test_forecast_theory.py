@@ -127,8 +127,9 @@ def test_claim_type_2_without_epsilon_equals_type_1_only_if_the_radius_is_0():
     assert simulate(4, 16, 0.1, epsilon=0).type_2 == pytest.approx(type_1(4, 16, 0.1), abs=0.004)
 
 
-def test_claim_type_2_is_more_robust_than_type_1_does_not_hold():
+def test_claim_type_2_is_more_robust_than_type_1_only_if_the_radius_is_rounded_down():
     assert np.abs(curve(6) - curve(1)).max() < NOISE
+    assert (beyond(0, 4, RATES) - curve(6))[MIDDLE].min() > 0.2
 
 
 @pytest.mark.parametrize(("lattice", "others"), [(8, (1, 6)), (9, (2, 3))])
@@ -184,6 +185,7 @@ def test_too_many_classes_to_simulate_still_get_type_1():
         ("--keywords 7 --classes 16", "all three"),
         ("--keywords 7 --classes 16 --ocr-error 0.1 --workspace .", "either"),
         ("--plot curves.txt", ".svg"),
+        ("--compare-counting --plot curves.svg", "draws nothing"),
     ],
 )
 def test_the_command_refuses_bad_values(arguments, message, tmp_path):

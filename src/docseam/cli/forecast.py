@@ -3,11 +3,11 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from docseam.cli.common import JsonOption, require_training
+from docseam.cli.common import JsonOption, one_thread, require_training
 from docseam.errors import UsageError, require_extra
 from docseam.files import replacing
 
@@ -21,7 +21,10 @@ def forecast(
     epsilon: Annotated[float, typer.Option(help="Type II: a class's allowance for a wrong keyword.")] = 0.1,
     seed: Annotated[int, typer.Option(min=0, help="Of the simulations.")] = 0,
     plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Draw the paper's nine simulations.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", dir_okay=False, help="Draw the paper's nine simulations, or --workspace's curves."
+        ),
     ] = None,
     workspace: Annotated[
         Path | None, typer.Option(metavar="DIR", file_okay=False, help="Forecast for this workspace's archive.")
@@ -38,22 +41,29 @@ def forecast(
 ) -> None:
     """Forecast what OCR errors cost a classifier: from three numbers, or for a workspace's archive."""
     missing = [keywords, classes, ocr_error].count(None)
-    if (missing < 3 or plot) and (workspace or engines or compare_counting):
-        raise UsageError("forecast either for a workspace, or with --keywords, --classes, --ocr-error and --plot")
+    for_archive = bool(workspace or engines or compare_counting) or (missing == 3 and not plot)
+    if for_archive and missing < 3:
+        raise UsageError("forecast either for a workspace, or with --keywords, --classes and --ocr-error")
+    if compare_counting and (engines or plot):
+        raise UsageError(
+            "--compare-counting uses the workspace's own engine and draws nothing: drop --engine and --plot"
+        )
     if missing in (1, 2):
         raise UsageError("give all three of --keywords, --classes and --ocr-error")
     if plot and plot.suffix.lower() not in PLOTS:
         raise UsageError(f"the name after --plot must end in one of {', '.join(PLOTS)}")
-    if keywords is not None and classes is not None and ocr_error is not None:
-        _print_rates(keywords, classes, ocr_error, epsilon, seed, as_json)
-    elif not plot:
-        _print_archive(workspace or Path(), pages, engines or [], compare_counting, as_json)
     if plot:
         require_extra("train", "matplotlib")
-        from docseam.evaluation.forecast.plots import simulations_figure
+    one_thread()
+    if keywords is not None and classes is not None and ocr_error is not None:
+        _print_rates(keywords, classes, ocr_error, epsilon, seed, as_json)
+    result = _print_archive(workspace or Path(), pages, engines or [], compare_counting, as_json) if for_archive else {}
+    if plot:
+        from docseam.evaluation.forecast.plots import archive_figure, simulations_figure
 
         with replacing(plot) as draft:
-            simulations_figure(seed).savefig(draft, format=plot.suffix[1:].lower())
+            drawn = archive_figure(result) if for_archive else simulations_figure(seed)
+            drawn.savefig(draft, format=plot.suffix[1:].lower())
 
 
 def _print_rates(keywords: int, classes: int, ocr_error: float, epsilon: float, seed: int, as_json: bool) -> None:
@@ -72,12 +82,16 @@ def _print_rates(keywords: int, classes: int, ocr_error: float, epsilon: float, 
     print(json.dumps(rounded) if as_json else "\n".join(lines))
 
 
-def _print_archive(root: Path, pages: int, engines: list[str], compare_counting: bool, as_json: bool) -> None:
+def _print_archive(root: Path, pages: int, engines: list[str], compare_counting: bool, as_json: bool) -> dict[str, Any]:
     require_training()
-    from docseam.evaluation.forecast.summary import as_text
-    from docseam.pipeline.forecast import Study
-    from docseam.pipeline.workspace import Workspace
+    from docseam.pipeline.imports import quickly
+
+    with quickly():
+        from docseam.evaluation.forecast.summary import as_text
+        from docseam.pipeline.forecast import Study
+        from docseam.pipeline.workspace import Workspace
 
     study = Study(Workspace(root), pages)
     result, section = study.compare_countings() if compare_counting else study.forecast(engines)
     print(json.dumps(result) if as_json else as_text(section))
+    return result

@@ -1,7 +1,10 @@
 """Runs the OCR forecast on a workspace, and keeps the result in its reports and in MLflow."""
 
 from collections.abc import Sequence
+from contextlib import chdir
 from dataclasses import replace
+from datetime import date
+from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 import pandas as pd
@@ -13,10 +16,11 @@ from docseam.evaluation.forecast.counting import compare_countings
 from docseam.evaluation.forecast.scans import OFFICE, POOR, Reading, read_sample, with_good_layer
 from docseam.evaluation.forecast.summary import counting_section, forecast_section
 from docseam.evaluation.report import sections
-from docseam.files import write_json, write_text
+from docseam.evaluation.report.pages import GATE_FAILED
+from docseam.files import read_json, write_json, write_text
 from docseam.ocr.engine import OcrSettings, load_engine
 from docseam.pages.page import Page, ReadSettings
-from docseam.pipeline import data
+from docseam.pipeline import data, versioning
 from docseam.pipeline.workspace import Workspace
 from docseam.workers import Workers
 
@@ -89,7 +93,22 @@ class Study:
         if section.figure:
             files.append(files[0].with_suffix(".svg"))
             write_text(files[1], section.figure)
-        section.save(name, self.workspace.root / sections.FOLDER)
+        dated = [*section.paragraphs, f"Measured by docseam forecast on {date.today()}: training does not renew it."]
+        replace(section, paragraphs=dated).save(name, self.workspace.root / sections.FOLDER)
+        files += self._renewed_report()
         flat = pd.json_normalize({name: values}, sep="/").select_dtypes("number").iloc[0]
         Registry(self.workspace).log_study(name, {key.replace(" ", "_"): value for key, value in flat.items()}, files)
+        data.say(f"Saved and logged to MLflow: {', '.join(map(str, files))}")
         return result, section
+
+    def _renewed_report(self) -> list[Path]:
+        from docseam.pipeline.stages.report import write_main_page
+
+        try:
+            with versioning.alone_in(self.workspace), chdir(self.workspace.root):
+                gate_failed = GATE_FAILED in data.REPORT.read_text(encoding="utf-8")
+                write_main_page(self.params, read_json(data.REGISTERED), gate_failed)
+        except (UsageError, FileNotFoundError):  # training is under way, or stopped before its report
+            data.say("The report will show this once a training run has ended.")
+            return []
+        return [self.workspace.root / data.REPORT]

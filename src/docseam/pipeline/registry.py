@@ -93,12 +93,12 @@ class Registry:
 
     def log_study(self, name: str, metrics: Mapping[str, float], files: list[Path]) -> None:
         """A run that has results but no model."""
-        run = self.client.create_run(self._experiment(), run_name=name).info.run_id
-        for key, value in metrics.items():
-            self.client.log_metric(run, key, value)
-        for path in files:
-            self.client.log_artifact(run, str(path))
-        self.client.set_terminated(run)
+        with _explained(f"log the {name}"), self._current():
+            experiment = self._experiment()
+            with mlflow.start_run(experiment_id=experiment, run_name=name):
+                mlflow.log_metrics(dict(metrics))
+                for path in files:
+                    mlflow.log_artifact(str(path))
 
     def versions(self) -> list[Version]:
         """Newest first."""

@@ -26,14 +26,17 @@ def run(params: Params, gate_failed: bool = False) -> str:
     return f"{len(versions)} models in, {data.REPORT} and {ERRORS} out"
 
 
-def write_pages(params: Params, versions: dict[str, int], gate_failed: bool) -> None:
+def write_main_page(params: Params, versions: dict[str, int], gate_failed: bool) -> None:
     scores, details = read_json(data.SCORES), read_json(data.DETAILS)
     ingested = pd.concat(pd.read_parquet(data.INGESTED / name / "documents.parquet") for name in params.sources)
     copies = pd.read_parquet(data.AUGMENTED, columns=["document"])["document"]
     counts = census(ingested, pd.read_parquet(data.DOCUMENTS), copies)
     write_text(data.REPORT, main_page(scores, details, counts, sections.load_sections(), versions, gate_failed))
 
-    corpus, names = data.load_corpus(), ranked(scores)
+
+def write_pages(params: Params, versions: dict[str, int], gate_failed: bool) -> None:
+    write_main_page(params, versions, gate_failed)
+    corpus, names, details = data.load_corpus(), ranked(read_json(data.SCORES)), read_json(data.DETAILS)
     errors = [illustrated(error, corpus) for error in details["models"][names[0]]["errors"]]
     explained = next((name for name in names if name.startswith(("cnn", "hybrid"))), "")
     seams = list(heated_seams(explained, corpus)) if explained else []
