@@ -26,6 +26,15 @@ THOUSANDS = dict(zip(FAMILIES["window"], (125, 127, 129, 187, 200, 211, 311, 325
 TYPES = ("deed", "invoice", "letter")
 
 
+@pytest.fixture(autouse=True)
+def one_thread():
+    """On data this small, more threads only wait for each other."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
 @pytest.fixture(scope="module")
 def params(tmp_path_factory):
     return Workspace(tmp_path_factory.mktemp("empty")).params_file().checked()

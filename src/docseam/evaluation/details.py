@@ -44,13 +44,13 @@ def page_table(outcome: Outcome) -> pd.DataFrame:
 
 
 def macro_scores(outcome: Outcome) -> dict[str, float]:
-    """Means over a file's classes, then over files. Recall is of the classes present, precision of those given."""
+    """Means over a file's classes, then as any score. Recall is of the classes present, precision of those given."""
     pages, scores = page_table(outcome), {}
     for task, rows in (("cut", pages[pages["decided"]]), ("type", pages[pages["real_type"] != ANY_TYPE])):
         right = rows[f"real_{task}"] == rows[f"given_{task}"]
         for name, side in (("recall", "real"), ("precision", "given")) if len(rows) else ():
             by_file = right.groupby([rows["file"], rows[f"{side}_{task}"]]).mean().groupby("file").mean()
-            scores[f"{task}_macro_{name}"] = round(float(by_file.mean()), 5)
+            scores[f"{task}_macro_{name}"] = round(float(outcome.by_set(by_file).mean()), 5)
     return scores
 
 
@@ -80,7 +80,7 @@ def leads(best: Mapping[str, Outcome], other: Mapping[str, Outcome]) -> dict[str
     found = {}
     for protocol, outcome in best.items():
         gaps = outcome.files["document_accuracy"] - other[protocol].files["document_accuracy"]
-        found[protocol] = {"lead": round(float(gaps.mean()), 5), "ci": round(outcome.interval(gaps), 5)}
+        found[protocol] = {"lead": round(float(outcome.by_set(gaps).mean()), 5), "ci": round(outcome.interval(gaps), 5)}
     return found
 
 

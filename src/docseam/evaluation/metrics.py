@@ -30,6 +30,7 @@ class Outcome:
     verdicts: Sequence[Verdict]
     calibration: Calibration
     documents: Sequence[Sequence[str]] = ()  # the ids in each file
+    sets: Sequence[int] = ()  # the evaluation set of each file; without any, each file is its own
 
     @cached_property
     def matches(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -51,12 +52,13 @@ class Outcome:
         return np.concatenate([verdict.evidence for verdict in self.verdicts])
 
     def summary(self) -> dict[str, float]:
-        """Means over files, each with its deviation and the half width of its 95% interval."""
+        """Means of the sets' means (thesis, 5.3.2), each with its deviation and the half width of its 95% interval."""
         scores = {}
         for name, values in self.files.dropna(axis=1, how="all").items():
+            means = self.by_set(values)
             scores |= {
-                name: values.mean(),
-                f"{name}_sd": values.std(ddof=0),
+                name: means.mean(),
+                f"{name}_sd": means.std(ddof=0),
                 f"{name}_ci": self.interval(values),
             }
         confidence = self.calibration(self.evidence)
@@ -67,6 +69,10 @@ class Outcome:
         gaps = np.bincount((confidence * 10).astype(int), confidence - self.right)
         scores["calibration_error"] = np.abs(gaps).sum() / len(confidence)
         return {name: round(float(value), 5) for name, value in scores.items()}
+
+    def by_set(self, values: pd.Series) -> pd.Series:
+        """The mean in each set of a score that is indexed by file."""
+        return values.groupby(np.array(self.sets)[values.index]).mean() if self.sets else values
 
     def interval(self, values: pd.Series) -> float:
         """A jackknife: files share documents, so each document is left out in turn, with all its files."""

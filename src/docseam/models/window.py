@@ -8,7 +8,7 @@ import onnxruntime
 
 from docseam.models.model import UNKNOWN, Card, Model, Verdict, chance_of_cuts, logit, softmax
 from docseam.models.vocabulary import Vocabulary
-from docseam.pages.page import Page
+from docseam.pages.page import THUMBNAIL, Page
 
 ENCODER, HEAD = "encoder.onnx", "head.onnx"
 PADDING = -1  # stands for a white page without text, beyond a file's ends
@@ -31,7 +31,7 @@ class WindowModel(Model):
             onnxruntime.InferenceSession(folder / name, options, ["CPUExecutionProvider"]) for name in (ENCODER, HEAD)
         )
         self.context = int(card.name[-1])
-        self.padding = self._features([Page((), np.full((90, 60, 3), 255, np.uint8), 1, 1)])
+        self.padding = self._features([Page((), np.full((*THUMBNAIL[::-1], 3), 255, np.uint8), 1, 1)])
         self.record = np.dtype([("features", np.float32, self.padding.shape[1:])])
 
     def _features(self, pages: Sequence[Page]) -> np.ndarray:

@@ -14,15 +14,15 @@ from filelock import FileLock, Timeout
 from docseam import defaults
 from docseam.errors import DocseamError, UsageError
 from docseam.files import replacing, write_text
-from docseam.pipeline.workspace import PRIVATE, Workspace
+from docseam.pipeline.workspace import LAUNCHER, PRIVATE, Workspace
 
-LAUNCHER = PRIVATE / "stage"
 UNFINISHED = PRIVATE / "unfinished"  # while a run lasts: the last whole dvc.lock
 GIT_IGNORES = (
     "/.docseam/",
     "/data/ingested/",
     "/data/models/",
     "/data/reviewed/",
+    "/dvc_plots/",
     "/mlruns/",
     "/out/",
     "/reports/data_docs/",

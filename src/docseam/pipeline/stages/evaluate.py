@@ -86,10 +86,11 @@ def write_plots(scores: dict[str, dict[str, Scores]], details: dict[str, Any], b
     write_json(PLOTS / "accuracy.json", rows)
     for name, own in details.items():
         write_json(PLOTS / "calibration" / f"{name}.json", own["calibration"])
-        if own["histories"]:
-            write_json(PLOTS / "loss" / f"{name}.json", own["histories"][0])
+    # DVC complains of a plot whose file is absent, so one without data gets an empty file.
+    losses = {name: own["histories"][0] for name, own in details.items() if own["histories"]}
+    for name, epochs in (losses or {"no_network": []}).items():
+        write_json(PLOTS / "loss" / f"{name}.json", epochs)
     # DVC counts rows, so a cell is repeated. One that is rarer than a page a set still gets a row.
     cells = details[best]["confusion"]
     pages = [{"real": real, "given": given} for real, given, count in cells for _ in range(max(1, round(count)))]
-    if pages:
-        write_json(PLOTS / "confusion.json", pages)
+    write_json(PLOTS / "confusion.json", pages)
