@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,7 +65,7 @@ class Model(ABC):
     """`encode` boils a page down to a small record, wherever it was read. `decide` needs only those."""
 
     record: np.dtype
-    glances: ClassVar[bool] = False  # whether it decides from a glance at scans
+    glances = False  # whether it decides from a glance at scans
 
     def __init__(self, card: Card) -> None:
         self.card = card

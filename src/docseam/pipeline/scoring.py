@@ -17,9 +17,12 @@ from docseam.pipeline.workspace import Workspace
 from docseam.workers import Workers
 
 
-def evaluate(sources: Sequence[Path], folder: Path, workspace: Workspace) -> Iterator[dict[str, Any]]:
+def evaluate(
+    sources: Sequence[Path], folder: Path, workspace: Workspace, read_everything: bool = False
+) -> Iterator[dict[str, Any]]:
     """Score a model on each source: on labelled bundles as they are, and on loose documents by the protocols."""
     model, params = load_model(folder), workspace.params_file().checked()
+    model.glances = model.glances and not read_everything
     versions = [ORIGINAL, GLANCE] if model.glances else [ORIGINAL]
     with workspace.scratch() as (scratch, cache), Workers() as workers:
         for source in sources:
