@@ -11,6 +11,7 @@ import subprocess
 from pathlib import Path
 from random import Random
 
+import httpx
 import pymupdf
 from playwright.sync_api import Page, expect, sync_playwright
 from serving import DOCSEAM, post_all, served
@@ -52,12 +53,12 @@ def divide(archive: Path, folder: Path, known: list[str], new: str) -> tuple[Tru
     return bundled(reviewed, folder / "reviewed", rng), bundled(unseen, folder / "unseen", rng)
 
 
-def score(title: str, address: str, truth: Truth, new: str) -> None:
+def score(title: str, answers: list[list[dict]], truth: Truth, new: str) -> None:
     """Right: both cuts and the type. Flagged: every page lies in a document that needs review."""
     rows = []
-    for answer, spans in zip(post_all(address, list(truth), 4), truth.values(), strict=True):
+    for documents, spans in zip(answers, truth.values(), strict=True):
         for first, last, kind in spans:
-            own = [one for one in answer["documents"] if one["first_page"] <= last and one["last_page"] >= first]
+            own = [one for one in documents if one["first_page"] <= last and one["last_page"] >= first]
             right = [(one["first_page"], one["last_page"], one["type"]) for one in own] == [(first, last, kind)]
             named, unknown = (all(one["type"] == name for one in own) for name in (kind, "unknown"))
             rows.append((kind == new, right, named, unknown, all(one["needs_review"] for one in own)))
@@ -65,6 +66,17 @@ def score(title: str, address: str, truth: Truth, new: str) -> None:
         chosen = [row[1:] for row in rows if row[0] == is_new]
         counts = "{} right, {} with the right type, {} unknown, {} flagged".format(*map(sum, zip(*chosen, strict=True)))
         print(f"{title}, {len(chosen)} documents of {name}: {counts}", flush=True)
+
+
+def split(address: str, truth: Truth) -> list[list[dict]]:
+    return [answer["documents"] for answer in post_all(address, list(truth), 4)]
+
+
+def suggested(address: str, truth: Truth) -> list[list[dict]]:
+    """What the review page showed."""
+    with httpx.Client(base_url=address, timeout=None, trust_env=False) as http:
+        ids = {bundle["name"]: bundle["id"] for bundle in http.get("/v1/bundles").json()["bundles"]}
+        return [http.get(f"/v1/bundles/{ids[path.name]}").json()["suggested"] for path in truth]
 
 
 def correct(tab: Page, spans: list[Span]) -> None:
@@ -108,11 +120,11 @@ def main() -> None:
     workspace = ["--workspace", str(given.folder / "workspace")]
     subprocess.run([*DOCSEAM, "train", given.folder / "archive", *workspace, *training], check=True)
     with served(workspace) as address:
-        score("Before, to review", address, reviewed, given.new)
-        score("Before, unseen", address, unseen, given.new)
+        score("Before, unseen", split(address, unseen), unseen, given.new)
         review(address, reviewed, given.folder / "before.png")
+        score("Before, reviewed", suggested(address, reviewed), reviewed, given.new)
         subprocess.run([*DOCSEAM, "train", *workspace], check=True)
-        score("After, unseen", address, unseen, given.new)
+        score("After, unseen", split(address, unseen), unseen, given.new)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ The clients run on this machine too, and all answers must agree.
 import argparse
 import json
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -22,8 +23,6 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from docseam.pipeline.refs import resolve
-from docseam.pipeline.workspace import Workspace
 from docseam.splitting.inputs import list_inputs
 
 DOCSEAM = [sys.executable, "-m", "docseam"]
@@ -65,16 +64,19 @@ def one_round(files: list[Path], options: list[str], clients: int) -> dict[str, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("inputs", type=Path, nargs="+")
-    parser.add_argument("--workspace", default=".")
+    parser.add_argument("--workspace", type=Path, default=Path())
     parser.add_argument("--model")
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
-    files, model = [file.path for file in list_inputs(given.inputs)], resolve(given.model, Workspace(given.workspace))
-    rates = defaultdict(list)
+    files, rates = [file.path for file in list_inputs(given.inputs)], defaultdict(list)
     with TemporaryDirectory() as workspace:  # so that the real one records none of this
+        Path(workspace, ".docseam").mkdir()
+        if (given.workspace / "mlruns").is_dir():
+            shutil.copytree(given.workspace / "mlruns", Path(workspace, "mlruns"))
+        options = ["--workspace", workspace, *(["--model", given.model] if given.model else [])]
         for _ in range(given.repeats):
-            for way, rate in one_round(files, ["--workspace", workspace, "--model", str(model)], given.clients).items():
+            for way, rate in one_round(files, options, given.clients).items():
                 rates[way].append(rate)
     print(f"{len(files)} files, {given.clients} clients; pages a second, the median of {given.repeats} (and the range)")
     for way, found in rates.items():

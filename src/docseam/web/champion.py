@@ -2,10 +2,11 @@
 
 import logging
 import threading
+import time
 from pathlib import Path
 from typing import NamedTuple
 
-from docseam.errors import UsageError
+from docseam.errors import DocseamError
 from docseam.models.model import CARD
 from docseam.pipeline import drift
 from docseam.pipeline.refs import resolve
@@ -15,6 +16,7 @@ from docseam.splitting.splitter import Splitter
 from docseam.workers import Workers
 
 log = logging.getLogger("docseam")
+FRESH_SECONDS = 0.25  # asking the registry for every file would cost as much as splitting a page
 
 
 class Loaded(NamedTuple):
@@ -31,20 +33,25 @@ class Champion:
         self._lock = threading.Lock()
         self._loaded: Loaded | None = None
         self._seen: tuple[Path, int] | None = None
-        self._complaint = ""
+        self._complaint, self._due = "", 0.0
         if ref:
             self._refresh()
 
     def current(self) -> Loaded | None:
         """A model that cannot be found or loaded never displaces one that works."""
-        with self._lock:
+        # While one request waits for a slow registry or a new model, the others go on with the model at hand.
+        if time.monotonic() >= self._due and self._lock.acquire(blocking=not self._loaded):
             try:
                 self._refresh()
-            except (UsageError, OSError) as error:
+                self._complaint = ""
+            except (DocseamError, OSError) as error:
                 if str(error) != self._complaint:
                     log.warning("%s. Going on with %s.", error, self._loaded.name if self._loaded else "no model")
                 self._complaint = str(error)
-            return self._loaded
+            finally:
+                self._due = time.monotonic() + FRESH_SECONDS
+                self._lock.release()
+        return self._loaded
 
     def record(self, loaded: Loaded, result: Result) -> None:
         """For the report's warning of drift."""

@@ -8,6 +8,7 @@ export class Bundle {
   constructor({ documents, status, ...details }) {
     Object.assign(this, details);
     this.suggestedAt = new Map(this.suggested.map((document) => [document.first_page, document]));
+    this.blanks = new Set(this.suggested.flatMap((document) => document.blank_pages));
     this.hues = new Map();
     this.decide({ documents, accepted: status === "accepted" });
   }

@@ -38,7 +38,7 @@ addEventListener("click", (event) => {
   // After a click, Space should zoom and not press that button again.
   if (event.detail && !$("dialog[open]")) $("#pages").focus({ preventScroll: true });
 });
-$("#overview").addEventListener("click", (event) => desk.moveTo(pageAt(event.target, desk.bundle, event)));
+$("#overview").addEventListener("click", (event) => desk.moveTo(pageAt(event)));
 document.addEventListener("visibilitychange", () => document.hidden || poll());
 
 await poll(location.hash.slice(1));

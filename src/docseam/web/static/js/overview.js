@@ -1,26 +1,37 @@
 // A strip of the whole bundle: its documents, its doubts, and the stretch in view.
 
-export function drawOverview(canvas, bundle, [firstSeen, lastSeen]) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  const step = width / bundle.pages;
-  for (const { first, last, hue } of bundle.documents) {
-    const length = (last - first + 1) * step;
-    pen.fillStyle = hue === null ? "#a4aab8" : `hsl(${hue} 52% 64%)`;
-    pen.fillRect((first - 1) * step, 8, length - Math.min(3, length / 4), 7);
-  }
-  pen.fillStyle = "#f0a11a";
-  for (const page of bundle.doubts) {
-    pen.fill(new Path2D(`M${Math.max(0, (page - 1) * step - 5.5)} 0h8l-4 7z`));
-  }
-  if (lastSeen - firstSeen + 1 < bundle.pages) {
-    pen.fillStyle = getComputedStyle(canvas).color;
-    pen.fillRect((firstSeen - 1) * step, 18, Math.max(6, (lastSeen - firstSeen + 1) * step - 3), 2);
-  }
+import { $ } from "./dom.js";
+
+const [canvas, marker] = [$("#overview canvas"), $("#overview div")];
+let painted; // what the canvas shows
+let width = 0;
+
+new ResizeObserver(([{ contentRect }]) => {
+  width = contentRect.width;
+  Object.assign(canvas, { width: width * devicePixelRatio, height: contentRect.height * devicePixelRatio });
+  if (painted) paint(painted);
+}).observe(canvas);
+
+export function drawOverview({ pages, documents, doubts }, [firstSeen, lastSeen]) {
+  if (documents !== painted?.documents) paint((painted = { pages, documents, doubts }));
+  const seen = lastSeen - firstSeen + 1;
+  marker.hidden = seen >= pages;
+  Object.assign(marker.style, { left: `${(100 * (firstSeen - 1)) / pages}%`, width: `${(100 * seen) / pages}%` });
 }
 
-export function pageAt(canvas, bundle, event) {
-  return Math.floor((event.offsetX / canvas.clientWidth) * bundle.pages) + 1;
+function paint({ pages, documents, doubts }) {
+  const [pen, step] = [canvas.getContext("2d"), width / pages];
+  pen.reset();
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  for (const [hue, alike] of Map.groupBy(documents, (document) => document.hue)) {
+    pen.fillStyle = hue === null ? "#a4aab8" : `hsl(${hue} 52% 64%)`;
+    for (const { first, last } of alike) {
+      const length = (last - first + 1) * step;
+      pen.fillRect((first - 1) * step, 8, length - Math.min(3, length / 4), 7);
+    }
+  }
+  pen.fillStyle = "#f0a11a";
+  pen.fill(new Path2D(doubts.map((page) => `M${Math.max(0, (page - 1) * step - 5.5)} 0h8l-4 7z`).join("")));
 }
+
+export const pageAt = (event) => Math.floor((event.offsetX / width) * painted.pages) + 1;

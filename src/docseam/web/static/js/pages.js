@@ -8,7 +8,7 @@ const NARROWEST = 176;
 const LABELS = 84; // a row's height beside its pictures, as in pages.css
 
 export class Pages {
-  cells = new Map();
+  cells = new Map(); // by page: its `cell`, the `run` that starts there if any, and what they were drawn for
 
   constructor(scroller, onScroll) {
     Object.assign(this, { scroller, onScroll, sheet: scroller.firstElementChild, runs: element("div") });
@@ -17,10 +17,11 @@ export class Pages {
   }
 
   show(bundle, cursor) {
-    if (bundle.id !== this.bundle?.id) {
+    if (bundle.id !== this.bundle?.id) this.scroller.scrollTop = 0;
+    if (bundle !== this.bundle) {
       this.cells.clear();
+      this.runs.replaceChildren();
       this.sheet.replaceChildren(this.runs);
-      this.scroller.scrollTop = 0;
     }
     Object.assign(this, { bundle, cursor });
     this.columns = Math.max(1, Math.floor(this.sheet.clientWidth / NARROWEST));
@@ -52,20 +53,19 @@ export class Pages {
   }
 
   draw() {
-    const [first, last] = this.range(2);
-    for (const [page, cell] of this.cells) {
+    const [[first, last], seen] = [this.range(1), this.range(0)]; // before any change, which would force a layout
+    for (const [page, { cell, run }] of this.cells) {
       if (page < first || page > last) {
         cell.remove();
+        run?.remove();
         this.cells.delete(page);
       }
     }
-    const runs = [];
     for (let page = first; page <= last; page++) {
-      this.update(this.cells.get(page) ?? this.cell(page), page);
-      if (this.bundle.starts(page) || (page - 1) % this.columns === 0) runs.push(this.run(page));
+      if (!this.cells.has(page)) this.cells.set(page, { cell: this.cell(page) });
+      this.update(this.cells.get(page), page);
     }
-    this.runs.replaceChildren(...runs);
-    this.onScroll();
+    this.onScroll(seen);
   }
 
   place(node, page) {
@@ -78,17 +78,28 @@ export class Pages {
     const seam = page > 1 && element("button", { className: "seam", tabIndex: -1 }, element("span"));
     if (seam) seam.dataset.do = "cut";
     const frame = element("div", { className: "frame" }, image);
-    const cell = element("div", {}, frame, element("span", { className: "number" }, `${page}`), seam);
-    this.cells.set(page, cell);
+    const blank = this.bundle.blanks.has(page) && element("span", { className: "blank" }, "Blank");
+    const number = element("span", { className: "number" }, `${page}`);
+    const cell = element("div", { className: "page" }, frame, blank, number, seam);
     this.sheet.append(cell);
     loadThumbnail(image, api.picture(this.bundle.id, page, "small"));
     return cell;
   }
 
-  update(cell, page) {
-    const [cut, doubtful] = [this.bundle.starts(page), this.bundle.isDoubtful(page)];
-    cell.className = classes({ page: true, current: page === this.cursor, cut, doubtful });
+  /** Touches only what has changed. */
+  update(entry, page) {
+    const [{ cell }, cut, doubtful] = [entry, this.bundle.starts(page), this.bundle.isDoubtful(page)];
+    cell.classList.toggle("current", page === this.cursor);
+    const shown = JSON.stringify([this.bundle.documentOf[page], doubtful, this.width, this.columns]);
+    if (shown === entry.shown) return;
+    entry.shown = shown;
+    cell.classList.toggle("cut", cut);
+    cell.classList.toggle("doubtful", doubtful);
     this.place(cell, page);
+    entry.run?.remove();
+    entry.run = cut || (page - 1) % this.columns === 0 ? this.run(page) : null;
+    const later = entry.run && [...this.runs.children].find((run) => Number(run.dataset.page) > page);
+    if (entry.run) this.runs.insertBefore(entry.run, later); // in order, for a screen reader
     const seam = cell.querySelector(".seam");
     if (!seam) return;
     const chance = this.bundle.start_chance[page - 1];

@@ -11,15 +11,17 @@ export function loadThumbnail(image, address) {
   planned = true;
 }
 
+function isInView(image) {
+  const { top, bottom } = image.parentElement.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
 function next() {
   planned = false;
   for (const image of waiting.keys()) if (!image.isConnected) waiting.delete(image);
-  if (loading >= AT_ONCE) return;
-  const hidden = (image) => {
-    const { top, bottom } = image.parentElement.getBoundingClientRect();
-    return bottom < 0 || top > innerHeight;
-  };
-  for (const image of [...waiting.keys()].sort((a, b) => hidden(a) - hidden(b)).slice(0, AT_ONCE - loading)) {
+  while (loading < AT_ONCE && waiting.size) {
+    const images = [...waiting.keys()];
+    const image = images.find(isInView) ?? images[0];
     loading++;
     image.onload = image.onerror = (event) => {
       image.className = event.type === "load" ? "loaded" : "failed";

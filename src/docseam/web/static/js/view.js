@@ -5,23 +5,24 @@ import { drawOverview } from "./overview.js";
 import { Pages } from "./pages.js";
 import { drawZoom } from "./zoom.js";
 
-export const pages = new Pages($("#pages"), () => drawOverview($("#overview"), pages.bundle, pages.range(0)));
+export const pages = new Pages($("#pages"), (seen) => drawOverview(pages.bundle, seen));
 
 export function drawBundle(bundle, cursor) {
   const appears = $("#bundle").hidden;
   [$("#empty").hidden, $("#bundle").hidden] = [true, false];
   if (appears) $("#pages").focus();
+  $("#warnings").replaceChildren(...bundle.warnings.map((warning) => element("li", {}, warning)));
+  pages.show(bundle, cursor);
   document.title = `${bundle.name} · docseam`;
   $("#name").textContent = $("#name").title = bundle.name;
   $("#counts").textContent = `${count(bundle.pages, "page")} in ${count(bundle.documents.length, "document")}`;
   $("#doubts").textContent = bundle.doubts.length ? `${bundle.doubts.length} to check` : "";
   if (bundle.decision.accepted) $("#doubts").textContent = "Accepted";
   $("#bundle").classList.toggle("accepted", bundle.decision.accepted);
-  $("#warnings").replaceChildren(...bundle.warnings.map((warning) => element("li", {}, warning)));
   const place = bundle.starts(cursor) ? "starts" : "continues";
   const doubt = bundle.doubts.includes(cursor) ? ", in doubt" : "";
-  $("#spoken").textContent = `Page ${cursor} ${place} ${bundle.documentOf[cursor].type}${doubt}`;
-  pages.show(bundle, cursor);
+  const page = bundle.blanks.has(cursor) ? "Blank page" : "Page";
+  $("#spoken").textContent = `${page} ${cursor} ${place} ${bundle.documentOf[cursor].type}${doubt}`;
   drawZoom(bundle, cursor);
 }
 
