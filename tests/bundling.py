@@ -23,7 +23,7 @@ WORDS = {"i": "invoice", "l": "letter", "c": "contract"}
 PROSE = "these are the terms on which both of the parties have agreed to settle their affairs in the near future\n"
 # Python runs this at start-up. A page says in its last line what it does to the process that reads it.
 FAULTS = """
-import os, pathlib, signal, time, pymupdf
+import os, pathlib, signal, time, pymupdf, safetensors.numpy
 real, here = pymupdf.Page.get_displaylist, pathlib.Path(__file__).parent
 
 def read(page, *arguments, **options):
@@ -35,6 +35,8 @@ def read(page, *arguments, **options):
         os.kill(os.getppid(), signal.SIGKILL)
     if order in (["CRASH"], ["MURDER"]):
         os.kill(os.getpid(), signal.SIGKILL)
+    if order == ["WHO"]:
+        (here / f"reader-{os.getppid()}-{os.getpid()}").touch()
     if order == ["HANG"]:
         os.kill(os.getpid(), signal.SIGSTOP)
     if order == ["WAIT"] and (here / "closed").exists():
@@ -43,7 +45,12 @@ def read(page, *arguments, **options):
             time.sleep(0.02)
     return real(page, *arguments, **options)
 
-pymupdf.Page.get_displaylist = read
+def load(*arguments, real=safetensors.numpy.load_file):
+    with (here / "loads").open("a") as log:
+        print(os.getpid(), file=log)
+    return real(*arguments)
+
+pymupdf.Page.get_displaylist, safetensors.numpy.load_file = read, load
 """
 
 

@@ -4,7 +4,9 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
+import matplotlib
 import pikepdf
 import pymupdf
 import pytest
@@ -187,6 +189,21 @@ def test_names_that_are_not_utf8_survive(split):
     (path,), _ = split(pdf, (2, 2))
     with pikepdf.open(path) as part:
         assert odd == part.Root.AcroForm.Fields[1].V and secrets_in(path) == {2}
+
+
+@pytest.mark.parametrize("simple", [True, False])
+def test_a_whole_font_is_trimmed_where_that_is_safe_for_any_text(split, tmp_path, simple):
+    font = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
+    with pymupdf.open() as pdf:
+        for first in range(32, 256, 56):
+            page = pdf.new_page(width=300, height=20)
+            page.insert_font("F", font, set_simple=simple)
+            page.insert_text((2, 15), "".join(map(chr, range(first, first + 56))), fontname="F", fontsize=8)
+        pdf.save(tmp_path / "in.pdf", deflate=True)
+    paths, _ = split(None, (1, 1), (2, 2), (3, 3), (4, 4))
+    assert (sum(path.stat().st_size for path in paths) < (tmp_path / "in.pdf").stat().st_size) == simple
+    assert child(tmp_path, "write_parts(source, [Part(2, 2, 'alone.pdf')], here)").communicate()[0] == ""
+    assert (tmp_path / "alone.pdf").read_bytes() == paths[1].read_bytes()
 
 
 def test_a_creation_date_stated_only_in_xmp_is_kept(split):

@@ -1,6 +1,7 @@
 """Workers on a Dask cluster. Each thread of a Dask worker hands its tasks to a child process, as one machine does."""
 
 import io
+import logging
 import os
 import shutil
 import sys
@@ -20,7 +21,7 @@ from docseam.locations import is_remote
 from docseam.processes import Crew, Task, WorkerLost
 from docseam.workers import Workers, seconds_a_page
 
-CONNECT_SECONDS = 20
+LOOK_SECONDS = 30  # how often a task that takes long asks whether any worker is left
 WORKING = Path("docseam-working")  # like every relative path in a task, under the Dask worker's own folder
 _crews: dict[str, Crew] = {}  # on a Dask worker: they outlive a run, and keep their model loaded
 
@@ -31,22 +32,23 @@ class Cluster(Workers):
     def __init__(self, address: str, count: int | None = None) -> None:
         """`count` is how many workers to keep busy; by default, as many threads as the cluster has now."""
         self._address, self._seconds_a_page = address, seconds_a_page()
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters comes as an error
+        logging.getLogger("distributed.client").setLevel(logging.NOTSET)
         self.scratch = WORKING / os.urandom(8).hex()
         self._discarded: list[Path] = []
-        self._lock = threading.Lock()
+        self._lock, self._looking, self._door = threading.Lock(), threading.Lock(), threading.Lock()
         try:
-            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="docseam")
+            self._client = Client(address, set_as_default=False, name="docseam")
         except (OSError, ValueError) as error:
             raise UsageError(
                 f"no Dask scheduler answers at {address} ({error}): start one with `dask scheduler`, "
                 "and give the address that it prints"
             ) from None
         with self._connected():
-            if not self._client.nthreads():
-                print(f"Waiting for a worker to join {address}", file=sys.stderr)
-                self._client.wait_for_workers(1)
-            self.count = count or max(1, sum(self._client.nthreads().values()))
-        self._threads = ThreadPoolExecutor(2 * self.count)  # each worker has its next task at hand
+            present = self._await_workers()
+        self.count = count or present
+        self._in_flight = 2 * self.count  # each worker has its next task at hand
+        self._threads, self._slots = ThreadPoolExecutor(self._in_flight), threading.Semaphore(self._in_flight)
 
     def fork(self) -> None:
         """Dask has started the workers."""
@@ -77,20 +79,38 @@ class Cluster(Workers):
 
     def close(self) -> None:
         self._threads.shutdown(wait=False)
-        if self._client.status == "running":
-            with suppress(DocseamError):
-                self._everywhere(_remove, [self.scratch])
+        with suppress(DocseamError):
+            self._everywhere(_remove, [self.scratch])
         self._client.close()
 
     def _run(self, task: Task) -> bytes:
-        with self._connected():
-            try:
-                answer: bytes = self._client.submit(_run, task, key=f"docseam-{os.urandom(16).hex()}").result()
-            except KilledWorker:
-                raise WorkerLost(
-                    "kept killing the cluster's workers, and is set aside: split it alone, on one machine"
-                ) from None
-        return answer
+        """Dask blames every task that a dead worker held, so one that it gives up on is tried once more, alone."""
+        for slots in (1, self._in_flight):
+            with self._holding(slots), self._connected(), suppress(KilledWorker):
+                future = self._client.submit(_run, task, key=f"docseam-{os.urandom(16).hex()}")
+                while True:
+                    with suppress(TimeoutError):
+                        return bytes(future.result(LOOK_SECONDS))
+                    self._await_workers()
+        raise WorkerLost("kept killing the cluster's workers, and is set aside: split it alone, on one machine")
+
+    @contextmanager
+    def _holding(self, slots: int) -> Iterator[None]:
+        with self._door:  # while one waits for all the slots, none may pass it
+            for _ in range(slots):
+                self._slots.acquire()
+        try:
+            yield
+        finally:
+            self._slots.release(slots)
+
+    def _await_workers(self) -> int:
+        """How many threads the cluster has, once it has any."""
+        with self._looking:
+            while not (threads := self._client.scheduler_info(n_workers=0)["total_threads"]):
+                print(f"Waiting for a worker to join {self._address}", file=sys.stderr)
+                self._client.wait_for_workers(1)
+        return int(threads)
 
     def _everywhere(self, function: Callable[..., Any], argument: object) -> dict[str, Any]:
         with self._connected():
@@ -100,6 +120,8 @@ class Cluster(Workers):
     @contextmanager
     def _connected(self) -> Iterator[None]:
         try:
+            if self._client.status != "running":  # or each call would wait for the scheduler to come back
+                raise ConnectionError
             yield
         except ImportError as error:
             raise UsageError(

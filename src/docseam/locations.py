@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from docseam.files import replacing
 Named = str | os.PathLike[str]
 _S3 = ("s3", "s3a")
 _OBJECT_STORES = (*_S3, "gs", "gcs", "az", "abfs")
+_UPLOADS_AT_ONCE = 8
 _VERSION_KEYS = ("ETag", "etag", "md5Hash", "mtime", "modify", "created")
 
 
@@ -109,10 +110,14 @@ def download(url: Path, target: Path) -> Path:
     return target
 
 
-def upload(source: Path, url: Path) -> None:
-    with reaching(url) as system:
-        _make_parent(url, system)
-        system.put_file(str(source), _key(url))
+def upload(files: Sequence[Path], folder: Path, suffix: str = "") -> None:
+    """Several at once, where the file system can."""
+    with reaching(folder) as system:
+        for start in range(0, len(files), _UPLOADS_AT_ONCE):
+            some = files[start : start + _UPLOADS_AT_ONCE]
+            urls = [folder / f"{file.name}{suffix}" for file in some]
+            _make_parent(urls[0], system)
+            system.put(list(map(str, some)), list(map(_key, urls)))
 
 
 def remove(path: Path) -> None:

@@ -89,8 +89,8 @@ class Here(Workers):
 
 
 def workers_at(cluster: str | None, count: int | None = None) -> Workers:
-    """The Dask cluster whose scheduler has this address, or without one this machine."""
-    if not cluster:
+    """The Dask cluster whose scheduler has this address, or that in DOCSEAM_CLUSTER; or else this machine."""
+    if not (cluster := cluster or os.environ.get("DOCSEAM_CLUSTER")):
         return Workers(count)
     require_extra("cluster", "distributed")
     from docseam.cluster import Cluster

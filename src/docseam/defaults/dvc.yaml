@@ -23,6 +23,7 @@ stages:
         - .docseam/code/pipeline/listing.py
         - .docseam/code/splitting/assembly.py
         - .docseam/code/splitting/copying.py
+        - .docseam/code/splitting/fonts.py
         - .docseam/code/splitting/forms.py
         - .docseam/code/splitting/layers.py
         - .docseam/code/splitting/navigation.py
@@ -357,4 +358,4 @@ stages:
       - .docseam/code/training/networks.py
     outs:
       - reports/report.html: {cache: false}
-      - reports/errors.html: {push: false}  # it shows pages
+      - reports/errors.html: {cache: false}  # it shows pages, so neither git nor DVC keeps it

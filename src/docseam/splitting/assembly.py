@@ -94,9 +94,10 @@ class Bundle:
     def write(self, pages: range, path: Path) -> None:
         """Write the pages with these indices, which count from 0."""
         encrypted = self.pdf.is_encrypted
-        in_place = self.source.pdf.stat().st_size * len(pages) / self.source.pages > _HELD_BYTES
+        share = self.source.pdf.stat().st_size * len(pages) / self.source.pages
+        in_place = share > _HELD_BYTES
         with self._blank(in_place) as out:
-            copier = Copier(out, self.navigation.resolve, in_place)
+            copier = Copier(out, self.navigation.resolve, in_place, font_bytes=share)
             self._copy_pages(copier, pages)
             self._copy_properties(copier, whole=len(pages) == self.source.pages)
             self.navigation.copy_bookmarks(copier, pages)

@@ -12,6 +12,8 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
+from docseam.splitting.fonts import Program, trimmed
+
 Key = tuple[int, int]
 Use = tuple[bytes, bytes]  # a name in a content stream, and b"Do" if it is drawn as an XObject
 
@@ -62,10 +64,14 @@ class Copier:
     """Copies into `out`. A page, annotation or field is copied only if it was `reserve`d first.
 
     With `in_place`, `out` is the source opened once more, and images stay on disk until it is saved.
+    A font of more than `font_bytes` is trimmed if it can be.
     """
 
-    def __init__(self, out: pikepdf.Pdf, resolve: Callable[[Any], list[Any] | None], in_place: bool) -> None:
-        self.out, self._in_place = out, in_place
+    def __init__(
+        self, out: pikepdf.Pdf, resolve: Callable[[Any], list[Any] | None], in_place: bool, font_bytes: float
+    ) -> None:
+        self.out, self._in_place, self._font_bytes = out, in_place, font_bytes
+        self._programs: dict[Program, Stream] = {}
         self.copies: dict[Key, Any] = {}
         self.layers: dict[Key, Object] = {}
         self.borrowed: set[Use] = set()  # names that what was just copied expects its container to define
@@ -165,10 +171,21 @@ class Copier:
         copy = self.reserve(source) if source.is_indirect else Dictionary()
         if kind == "/OCG":
             self.layers[source.objgen] = copy
+        if kind == "/Font" and (program := trimmed(source, self._font_bytes)):
+            return self._fill_font(copy, source, program)
         glyphs = source.get("/CharProcs")
         if not isinstance(glyphs, Dictionary):
             return self.fill(copy, source)
         return self._fill_drawing(copy, source, glyphs.values())
+
+    def _fill_font(self, copy: Any, source: Any, program: Program) -> Any:
+        """With a descriptor of its own, since a font with another encoding may share the source's."""
+        if program not in self._programs:
+            stream = self.out.make_stream(program.deflated, Filter=Name.FlateDecode, Length1=program.size)
+            self._programs[program] = stream
+        descriptor = self.fill(Dictionary(FontFile2=self._programs[program]), source.FontDescriptor, ["/FontFile2"])
+        copy.FontDescriptor = self.out.make_indirect(descriptor)
+        return self.fill(copy, source, skip=["/FontDescriptor"])
 
     def _copy_stream(self, source: Any) -> Any:
         # Not copy_foreign, which would keep all data in memory until the source is closed.

@@ -10,13 +10,13 @@ import pymupdf
 
 from docseam.errors import InputRefused
 from docseam.models.model import Model, load_model
+from docseam.pages.opening import on_page
 from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import read_page
 from docseam.processes import beat
 from docseam.splitting.sources import Source
 
 REOPEN_EVERY = 500  # pages: MuPDF keeps every object that it has parsed
-_PAGE_ERRORS = (pymupdf.mupdf.FzErrorBase, ArithmeticError, LookupError, ValueError)
 
 
 class Saved(NamedTuple):
@@ -46,11 +46,10 @@ def read_pages(source: Source, numbers: Sequence[int], settings: ReadSettings, w
     for number in numbers:
         beat(f"page {number + 1}")
         try:
-            page = read_page(_opened(source, number // REOPEN_EVERY)[number], settings, whole)
+            with on_page(number):
+                page = read_page(_opened(source, number // REOPEN_EVERY)[number], settings, whole)
         except (pymupdf.FileDataError, pymupdf.FileNotFoundError):
             raise InputRefused("changed while it was being read: try it again") from None
-        except _PAGE_ERRORS as error:
-            raise InputRefused(f"page {number + 1} cannot be read ({error}): save or scan it again") from None
         if page.ocr:
             pymupdf.TOOLS.store_shrink(100)  # a decoded scan is never needed again
         yield page

@@ -31,7 +31,7 @@ def write(workers: Workers, source: Source, result: Result, target: Target, spre
     """Returns the warnings."""
     allowance = 1 + source.pages // PAGES_A_WRITER + source.stamp[1] // BYTES_A_PAGE
     if is_remote(target.folder):
-        return outcome(workers.submit(_send, source, result, target, pages=allowance))
+        return outcome(workers.submit(_send, source, result, target, workers.scratch, pages=allowance))
     parts = result.parts()
     writers = max(1, min(workers.count, spread or workers.count, len(parts), source.pages // PAGES_A_WRITER))
     with writing_to(target.folder):
@@ -51,10 +51,12 @@ def _write(source: Source, parts: Sequence[Part], folder: Path) -> list[str]:
     return write_parts(source.at_hand(), parts, folder)
 
 
-def _send(source: Source, result: Result, target: Target) -> list[str]:
+def _send(source: Source, result: Result, target: Target, scratch: Path) -> list[str]:
     """An object store cannot rename a folder. All parts are made before the first is sent; a rerun sends the rest."""
-    with writing_to(target.folder), TemporaryDirectory(prefix="docseam-") as scratch:
-        fresh, old = Path(scratch, "fresh"), Path(scratch, "old")
+    with writing_to(scratch):
+        scratch.mkdir(0o700, parents=True, exist_ok=True)
+    with writing_to(target.folder), TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as own:
+        fresh, old = Path(own, "fresh"), Path(own, "old")
         fresh.mkdir()
         old.mkdir()
         warnings = _write(source, result.parts(), fresh)
@@ -68,10 +70,9 @@ def _send(source: Source, result: Result, target: Target) -> list[str]:
         others = [old / name for name in present]
         attic = target.attic_for(present)
         check_replaceable(target.folder, others, target.overwrite or attic is not None)
+        if attic:
+            upload(others, attic, RETIRED)
         for path in others:
-            if attic:
-                upload(path, attic / f"{path.name}{RETIRED}")
             remove(target.folder / path.name)
-        for path in sorted(fresh.iterdir()):
-            upload(path, target.folder / path.name)
+        upload(sorted(fresh.iterdir()), target.folder)
     return warnings
