@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 
+DOCSEAM = [sys.executable, "-m", "docseam"]
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real data in ../shared is absent")
 
 
 def docseam(*arguments, cwd=None, env=None, status=0, prefix=()):
     """Run the real command, and check its exit status."""
-    command = [*prefix, sys.executable, "-m", "docseam", *map(str, arguments)]
+    command = [*prefix, *DOCSEAM, *map(str, arguments)]
     done = subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True)
     assert done.returncode == status, done.stderr[-4000:]
     return done

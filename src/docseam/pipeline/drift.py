@@ -4,7 +4,7 @@ import json
 import math
 import time
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -44,12 +44,6 @@ def record(workspace: Workspace, model: Path, result: "Result | Refusal") -> Non
             "flagged": sum(document.needs_review for document in documents),
         }
         log.write(f"{json.dumps(summary)}\n".encode())
-
-
-def recorded(workspace: Workspace, model: Path, results: Iterable["Result | Refusal"]) -> Iterator["Result | Refusal"]:
-    for result in results:
-        record(workspace, model, result)
-        yield result
 
 
 def warnings(workspace: Workspace) -> list[str]:

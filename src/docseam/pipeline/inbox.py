@@ -65,7 +65,8 @@ def _complete(inbox: Path, out: Path, quiet_seconds: float) -> dict[Listed, str]
         for file in process.info["open_files"] or ()
         if getattr(file, "mode", "r") != "r"
     }
-    return {file: state for file, state in new.items() if state == _state(file.path) and file.path.resolve() not in busy}
+    still = {file: state for file, state in new.items() if state == _state(file.path)}
+    return {file: state for file, state in still.items() if file.path.resolve() not in busy}
 
 
 def _state(path: Path) -> str:

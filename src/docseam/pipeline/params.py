@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.representer import SafeRepresenter
 
 from docseam import defaults
 from docseam.errors import UsageError
@@ -149,6 +150,7 @@ class ParamsFile:
     def __init__(self, path: Path) -> None:
         self.path, self._yaml = path, YAML()
         self._yaml.width = 4096
+        self._yaml.representer.add_representer(type(None), SafeRepresenter.represent_none)  # as `null`, not as nothing
         self._assigned: set[str] = set()
         self._defaults = self._yaml.load(defaults.FOLDER / "params.yaml")
         try:
@@ -227,7 +229,7 @@ class ParamsFile:
                 self._complete(value, default, key)
 
     def _unknown(self, key: str) -> str:
-        near = get_close_matches(key.lower(), list(_keys(self._defaults)), n=1)
+        near = get_close_matches(key.lower(), [*_keys(self._defaults), *self._defaults.keys() - {key}], n=1)
         return f"there is no setting {key!r}" + (f"; did you mean {near[0]!r}?" if near else "")
 
 

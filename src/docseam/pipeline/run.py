@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 from docseam.files import read_json
 from docseam.pipeline import data, drift, graph, versioning
+from docseam.pipeline.forking import forked_stages
 from docseam.pipeline.imports import quickly
 from docseam.pipeline.workspace import Workspace
 
@@ -31,21 +33,21 @@ def train(
         versioning.remove_others(workspace.root / data.MODELS, params.model_names)
         warnings = drift.report(workspace)
         with graph.opened(workspace, params) as stages:
-            worked = any(map(stages.due, stages.stages))
-            if worked:
-                _run_flow(stages)
+            if expected := list(dropwhile(lambda name: not stages.due(name), stages.stages)):
+                _run_flow(stages, expected)
             else:
                 for name in filter(stages.source_absent, stages.stages):
                     data.say(f"{name}: {stages.run(name)}")
                 data.say(f"All {len(stages.stages)} stages are up to date.")
             folders = [*(data.INGESTED / name for name in params.sources), data.READ]
             unreadable = [entry for folder in folders for entry in read_json(folder / data.UNREADABLE)]
-    return Trained(worked, unreadable, warnings)
+    return Trained(bool(expected), unreadable, warnings)
 
 
-def _run_flow(stages: graph.Graph) -> None:
+def _run_flow(stages: graph.Graph, expected: Sequence[str]) -> None:
     # Prefect reads this on import. Its log goes to its server: the stages speak for themselves here.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    with quickly():
-        from docseam.pipeline.flow import run_flow
-    run_flow(stages)
+    with forked_stages(expected):
+        with quickly():
+            from docseam.pipeline.flow import run_flow
+        run_flow(stages)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from docseam.pipeline.params import ParamsFile
 
 PRIVATE = Path(".docseam")  # this machine's own: never versioned
+LAUNCHER = PRIVATE / "stage"
 FAILURE = PRIVATE / "failure.json"
 INGESTED = Path("data/ingested")
 REVIEWED = Path("data/reviewed")  # the source that `docseam serve` writes

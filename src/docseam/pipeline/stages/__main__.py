@@ -1,4 +1,4 @@
-"""What DVC starts for each stage."""
+"""What DVC starts for each stage. Without a stage's name, it is the process that `docseam train` forks them from."""
 
 import os
 import signal
@@ -7,16 +7,14 @@ from importlib import import_module
 
 from docseam.errors import DocseamError
 from docseam.files import write_json
+from docseam.pipeline import forking
 from docseam.pipeline.imports import quickly
 from docseam.pipeline.workspace import FAILURE, Workspace
 from docseam.processes import die_with_parent
 
 
-def main(name: str, *arguments: str) -> int:
+def run_stage(name: str, *arguments: str) -> int:
     die_with_parent()
-    if int(os.environ.get("DOCSEAM_PARENT", os.getppid())) != os.getppid():  # killed while Python was starting
-        return 1
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         with quickly():
             params = Workspace().params_file().checked()
@@ -32,4 +30,10 @@ def main(name: str, *arguments: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    if int(os.environ.get("DOCSEAM_PARENT", os.getppid())) != os.getppid():  # killed while Python was starting
+        sys.exit(1)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.argv[1:]:
+        sys.exit(run_stage(*sys.argv[1:]))
+    die_with_parent()
+    forking.serve(run_stage)
