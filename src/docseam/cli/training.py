@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from docseam.cli.common import ClusterOption, JsonOption, Line, ModelOption, WorkspaceOption, report, require_training
+from docseam.cli.common import (
+    ClusterOption,
+    JsonOption,
+    Line,
+    ModelOption,
+    PasswordOption,
+    WorkspaceOption,
+    password_from,
+    report,
+    require_training,
+)
 from docseam.errors import InputRefused
 from docseam.files import read_json
 from docseam.pipeline.imports import quickly
@@ -35,9 +45,10 @@ def train(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key of params.yaml.")
     ] = None,
     cluster: ClusterOption = None,
+    password_file: PasswordOption = None,
 ) -> None:
     """Train, score and register models, redoing only what has changed."""
-    require_training()
+    _start(password_file)
     if cluster:
         os.environ["DOCSEAM_CLUSTER"] = cluster  # not a setting: where pages are read changes no result
     with quickly():
@@ -65,9 +76,14 @@ def score_table(rows: dict[str, Line]) -> str:
     return "\n".join(lines)
 
 
-def validate(sources: Sources, workspace: WorkspaceOption = Path(), as_json: JsonOption = False) -> None:
+def validate(
+    sources: Sources,
+    workspace: WorkspaceOption = Path(),
+    as_json: JsonOption = False,
+    password_file: PasswordOption = None,
+) -> None:
     """Check sources quickly, without training."""
-    require_training()
+    _start(password_file)
     with quickly():
         from docseam.pipeline import validation
 
@@ -86,9 +102,10 @@ def evaluate(
     workspace: WorkspaceOption = Path(),
     model: ModelOption = None,
     as_json: JsonOption = False,
+    password_file: PasswordOption = None,
 ) -> None:
     """Score a model on labelled sources."""
-    require_training()
+    _start(password_file)
     with quickly():
         from docseam.pipeline import scoring
         from docseam.pipeline.refs import resolve
@@ -100,6 +117,12 @@ def evaluate(
 
     place = Workspace(workspace)
     report(scoring.evaluate(sources, resolve(model, place), place), as_json, describe)
+
+
+def _start(password_file: Path | None) -> None:
+    require_training()
+    if password := password_from(password_file):
+        os.environ["DOCSEAM_PASSWORD"] = password  # stages and workers are processes of their own
 
 
 def _unreadable(line: Line) -> list[str]:

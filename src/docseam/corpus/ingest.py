@@ -11,12 +11,13 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from docseam.corpus.cache import Cache
-from docseam.corpus.labels import Span
-from docseam.corpus.sources import Labelled, check_page_count
+from docseam.corpus.labels import Span, wrong_length
+from docseam.corpus.sources import Labelled, legible
 from docseam.errors import InputRefused
 from docseam.files import digest, file_digest
-from docseam.pages.opening import Input, prepare
+from docseam.pages.opening import Input, on_page, prepare
 from docseam.pages.render import draw
+from docseam.processes import beat
 from docseam.splitting.parts import Part, write_parts
 from docseam.workers import Workers, ahead, outcome, pages_by_size
 
@@ -49,7 +50,7 @@ def ingest(
         try:
             rows += outcome(future)
         except InputRefused as error:
-            unreadable.append({"file": str(item.path), "error": str(error)})
+            unreadable.append({"file": legible(item.path), "error": str(error)})
     return pa.Table.from_pylist(rows, SCHEMA), unreadable
 
 
@@ -60,8 +61,8 @@ def open_stored(path: Path, scratch: Path) -> Input:
 def _store(item: Labelled, folder: Path, cache: Cache) -> list[dict[str, Any]]:
     with TemporaryDirectory() as scratch:
         source = open_stored(item.path, Path(scratch))
-        if item.spans:
-            check_page_count(item, source.pages)
+        if item.labels and item.spans[-1].last_page != source.pages:
+            raise wrong_length(item.labels, item.group, source.pages)
         content = file_digest(item.path)
         looks = _page_hashes(source, content, cache)
         rows, parts = [], []
@@ -73,7 +74,7 @@ def _store(item: Labelled, folder: Path, cache: Cache) -> list[dict[str, Any]]:
                     "id": hashlib.sha1("".join(looks[first - 1 : last]).encode()).hexdigest()[:20],
                     "content": key,
                     "path": (folder / parts[-1].name).as_posix(),
-                    "origin": f"{item.path}, pages {first}-{last}" if item.spans else str(item.path),
+                    "origin": legible(item.path) + (f", pages {first}-{last}" if item.spans else ""),
                     "type": kind,
                     "group": item.group,
                     "bundle": content[:20] if item.spans else "",
@@ -81,6 +82,7 @@ def _store(item: Labelled, folder: Path, cache: Cache) -> list[dict[str, Any]]:
                     "pages": last - first + 1,
                 }
             )
+        beat(pages=source.pages)
         if item.spans:
             write_parts(source, parts, folder)
         else:
@@ -91,7 +93,12 @@ def _store(item: Labelled, folder: Path, cache: Cache) -> list[dict[str, Any]]:
 def _page_hashes(source: Input, content: str, cache: Cache) -> list[str]:
     known = cache.get(("sha1", content))
     if known is None:
+        hashes = []
         with source.open() as document:
-            known = pa.table({"sha1": [hashlib.sha1(draw(page, 72)).hexdigest() for page in document]})
+            for number in range(source.pages):
+                beat(f"page {number + 1}")
+                with on_page(number):
+                    hashes.append(hashlib.sha1(draw(document[number], 72)).hexdigest())
+        known = pa.table({"sha1": hashes})
         cache.put(("sha1", content), known)
     return known["sha1"].to_pylist()

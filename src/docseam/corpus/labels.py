@@ -3,8 +3,11 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +16,7 @@ from docseam.errors import CheckFailed
 YES = {"1", "1.0", "1,0", "true", "t", "yes", "y", "x", "ja", "j", "waar", "wahr", "oui", "vrai"}
 NO = {"0", "0.0", "0,0", "false", "f", "no", "n", "nee", "onwaar", "nein", "falsch", "non", "faux"}
 Row = dict[str, str]
+Pages = dict[int, tuple[int, Row]]  # each page's line number and row
 
 
 class Span(NamedTuple):
@@ -30,55 +34,105 @@ def _from_text(column: str, cell: str) -> str:
     return cell[1:] if column in ("file", "type") and cell == as_text(cell[1:]) else cell
 
 
+def tidy(name: str) -> str:
+    """One spelling of a name that was typed, pasted from a web page, or stored by macOS."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def finder(folder: Path) -> Callable[[str], str]:
+    """From a typed file name to the one on disk, whose case may differ and whose extension may be left out."""
+
+    @cache
+    def on_disk() -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for path in (path.relative_to(folder) for path in folder.rglob("*") if path.is_file()):
+            for spelling in {path, path.with_suffix("")}:
+                names[tidy(spelling.as_posix()).casefold()].append(path.as_posix())
+        return names
+
+    @cache
+    def find(typed: str) -> str:
+        name = Path(typed.replace("\\", "/")).as_posix()
+        same = [] if (folder / name).is_file() else on_disk().get(tidy(name).casefold(), [])
+        return same[0] if len(same) == 1 else name
+
+    return find
+
+
 def read_rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, Row]]:
     """Each row below the header, with its line number. The header is the first row that has `required`."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise CheckFailed(f"{path} is not UTF-8 text: save it as 'CSV UTF-8'") from None
+    except UnicodeDecodeError as error:  # a guess at the encoding could garble names unnoticed
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CheckFailed(f"{path}, line {line}: this is not UTF-8 text; save it as 'CSV UTF-8'") from None
+    except OSError as error:
+        raise CheckFailed(f"{path} cannot be read ({error.strerror})") from None
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        for cells in reader:
-            names = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
+        rows = _cells(path, text, separator)
+        for _, header in rows:
+            names = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in header]
             if set(required) <= set(names):
-                for row in reader:
-                    values = [cell.strip() for cell in row]
-                    if any(values) and row != cells:
-                        named = zip(names, values + [""] * len(names), strict=False)
-                        yield reader.line_num, {name: _from_text(name, cell) for name, cell in named}
+                for line, cells in rows:
+                    if any(cells[len(names) :]):
+                        raise CheckFailed(f"{path}, line {line}: more cells than columns; quote any {separator!r}")
+                    if any(cells) and cells != header:
+                        named = zip(names, cells + [""] * len(names), strict=False)
+                        yield line, {name: _from_text(name, cell) for name, cell in named}
                 return
-    raise CheckFailed(f"{path} has no header row with the columns {' and '.join(required)} (saved as UTF-8)")
+    raise CheckFailed(f"{path} has no header row with the columns {' and '.join(required)}")
+
+
+def _cells(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error:
+        raise CheckFailed(f"{path}, line {line}: a cell does not end; close its quotes") from None
 
 
 def read_labels(path: Path) -> dict[str, list[Span]]:
     """The documents of each bundle that the file names."""
-    bundles: dict[str, dict[int, tuple[int, Row]]] = defaultdict(dict)
-    spellings: dict[str, str] = {}
-    for line, row in read_rows(path, ("file", "page")):
-        _check_columns(path, row)
-        if not row["file"]:
-            raise CheckFailed(f"{path}, line {line}: the file name is empty")
-        number = re.fullmatch(r"\+?0*([1-9][0-9]*)([.,]0{1,2})?", row["page"])
-        if not number:
-            raise CheckFailed(f"{path}, line {line}: page {row['page']!r} is not a whole number from 1 up")
-        name = row["file"].replace("\\", "/")
-        if not (path.parent / name).exists():
-            name = spellings.get(name.casefold()) or _spelt_on_disk(path.parent, name, spellings)
-        pages, page = bundles[name], int(number[1])
-        if page in pages:
-            raise CheckFailed(f"{path}, line {line}: page {page} of {name} is also on line {pages[page][0]}")
-        pages[page] = line, row
-    if not bundles:
-        raise CheckFailed(f"{path} labels no pages")
+    bundles = _bundles(path)
     # Some mark only the starts. Beside an explicit "no", an empty cell may be an oversight.
     marks = (row.get("starts_document", "").lower() for pages in bundles.values() for _, row in pages.values())
     no = NO if NO.intersection(marks) else {""}
     return {name: _spans(path, name, pages, no) for name, pages in bundles.items()}
 
 
-def _check_columns(path: Path, row: Row) -> None:
-    from difflib import get_close_matches
+def wrong_length(path: Path, name: str, pages: int) -> CheckFailed:
+    """The error for a bundle that turns out to have more or fewer pages than rows."""
+    rows = _bundles(path)[name]
+    line, _ = rows[min(len(rows), pages + 1)]
+    fault = "no row follows for" if len(rows) < pages else "there is no"
+    return CheckFailed(f"{path}, line {line}: {fault} page {min(len(rows), pages) + 1} of {name}, which has {pages}")
 
+
+def _bundles(path: Path) -> dict[str, Pages]:
+    bundles: dict[str, Pages] = defaultdict(dict)
+    find = finder(path.parent)
+    for line, row in read_rows(path, ("file", "page")):
+        if not bundles:
+            _check_columns(path, row)
+        if not row["file"]:
+            raise CheckFailed(f"{path}, line {line}: the file name is empty")
+        number = re.fullmatch(r"\+?0*([1-9][0-9]*)([.,]0{1,2})?", row["page"])
+        if not number:
+            raise CheckFailed(f"{path}, line {line}: page {row['page']!r} is not a whole number from 1 up")
+        name = find(row["file"])
+        pages, page = bundles[name], int(number[1])
+        if page in pages:
+            raise CheckFailed(f"{path}, line {line}: page {page} of {name} is also on line {pages[page][0]}")
+        pages[page] = line, row
+    if not bundles:
+        raise CheckFailed(f"{path} labels no pages")
+    return bundles
+
+
+def _check_columns(path: Path, row: Row) -> None:
     for wanted in {"starts_document", "type"} - row.keys():
         for near in get_close_matches(wanted, row, n=1, cutoff=0.75):
             raise CheckFailed(f"{path}: the column {near!r} looks like {wanted!r}; rename it")
@@ -86,18 +140,13 @@ def _check_columns(path: Path, row: Row) -> None:
         raise CheckFailed(f"{path} needs a column starts_document, a column type, or both")
 
 
-def _spelt_on_disk(folder: Path, name: str, spellings: dict[str, str]) -> str:
-    same = [path.name for path in folder.iterdir() if name.casefold() in (path.name.casefold(), path.stem.casefold())]
-    return spellings.setdefault(name.casefold(), same[0] if len(same) == 1 else name)
-
-
-def _spans(path: Path, name: str, pages: dict[int, tuple[int, Row]], no: set[str]) -> list[Span]:
+def _spans(path: Path, name: str, pages: Pages, no: set[str]) -> list[Span]:
     spans: list[Span] = []
     for expected, (page, (line, row)) in enumerate(sorted(pages.items()), 1):
         place = f"{path}, line {line}"
         if page != expected:
             raise CheckFailed(f"{place}: {name} has a row for page {page} but none for page {expected}")
-        kind = " ".join(row.get("type", "").split())
+        kind = tidy(row.get("type", ""))
         changed = not spans or kind.casefold() != spans[-1].type.casefold()
         mark = row["starts_document"].lower() if "starts_document" in row else None
         if mark is not None and mark not in YES | no:

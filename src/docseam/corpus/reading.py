@@ -1,9 +1,9 @@
 """Reads the versions of stored documents, in parallel and through the cache."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,13 +16,16 @@ from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN
 from docseam.corpus.ingest import open_stored
 from docseam.errors import InputRefused
 from docseam.files import digest, folder_digest
+from docseam.pages.opening import on_page
 from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import read_page
 from docseam.pages.render import draw
 from docseam.pages.scan import places_of, read_scan
 from docseam.pages.table import SCHEMA, from_table, to_table
+from docseam.processes import beat
 from docseam.workers import Workers, ahead, outcome
 
+T = TypeVar("T")
 EMPTY = SCHEMA.append(pa.field("document", pa.string())).append(pa.field("version", pa.string())).empty_table()
 
 
@@ -92,15 +95,25 @@ def _read(
     tables = {version: cache.get(key) for version, key in keys.items()}
     with open_stored(path, path.parent).open() as document:
         if tables[ORIGINAL] is None:
-            tables[ORIGINAL] = to_table([read_page(page, settings) for page in document])
+            tables[ORIGINAL] = to_table(_each_page(document, lambda page: read_page(page, settings), 1))
             cache.put(keys[ORIGINAL], tables[ORIGINAL])
         originals = from_table(tables[ORIGINAL])
         missing = {version: keys[version] for version in versions if tables[version] is None}
-        made = [_versions(page, read, missing, settings) for page, read in zip(document, originals, strict=True)]
+        made = _each_page(document, lambda page: _versions(page, originals[page.number], missing, settings), len(keys))
     for version, pages in zip(missing, zip(*made, strict=True), strict=True):
         tables[version] = to_table(pages if version != GLANCE or any(page.ocr for page in pages) else [])
         cache.put(keys[version], tables[version])
     return [tables[version] for version in versions]
+
+
+def _each_page(document: pymupdf.Document, work: Callable[[pymupdf.Page], T], readings: int) -> list[T]:
+    """The time limit runs page by page, and a page that fails or hangs is named."""
+    done = []
+    for number in range(document.page_count):
+        beat(f"page {number + 1}", readings)
+        with on_page(number):
+            done.append(work(document[number]))
+    return done
 
 
 def _versions(source: pymupdf.Page, original: Page, keys: dict[str, tuple], settings: ReadSettings) -> list[Page]:

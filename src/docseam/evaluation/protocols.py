@@ -36,7 +36,12 @@ def draw_set(types: Sequence[str], groups: Sequence[str], same_type: float, rng:
     while len(files) < FILES_A_SET and len(available := [name for name in left if left[name]]) >= wanted:
         file: list[int] = []
         while available and len(file) < DOCUMENTS_A_FILE:  # with under ten types, they come round again
-            for pool in (left[name] for name in rng.sample(available, len(available))):
+            order = rng.sample(available, len(available))
+            if file and not same_type and len(left) > 1 and order[0] == types[file[-1]]:  # never twice running
+                if len(order) == 1:
+                    break
+                order.reverse()
+            for pool in (left[name] for name in order):
                 while pool and len(file) < DOCUMENTS_A_FILE:
                     run = bool(file) and types[file[-1]] == types[pool[0]]
                     twin = next((index for index in pool if run and groups[index] == groups[file[-1]]), pool[0])
@@ -69,8 +74,10 @@ class Examiner:
             return None
         rng = random.Random(seed)
         types, groups = documents["type"].tolist(), documents["group"].tolist()
-        files = [file for _ in range(sets) for file in draw_set(types, groups, protocol.same_type, rng)]
-        return self.on_files(documents, files, protocol.rescanned)
+        drawn = [draw_set(types, groups, protocol.same_type, rng) for _ in range(sets)]
+        outcome = self.on_files(documents, [file for files in drawn for file in files], protocol.rescanned)
+        outcome.sets = [number for number, files in enumerate(drawn) for _ in files]
+        return outcome
 
     def on_files(self, documents: pd.DataFrame, files: Sequence[Sequence[int]], rescanned: bool = False) -> Outcome:
         """Each file is a list of row positions in `documents`."""
@@ -110,4 +117,5 @@ class Examiner:
 def real_bundles(documents: pd.DataFrame) -> list[list[int]]:
     """The files that labelled bundles' documents came from, as row positions."""
     ordered = documents.reset_index(drop=True).sort_values("first_page", kind="stable")
+    ordered = ordered.drop_duplicates(["bundle", "first_page"])  # one bundle may be there under two names
     return [rows.index.tolist() for _, rows in ordered[ordered["bundle"] != ""].groupby("bundle")]

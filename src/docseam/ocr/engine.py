@@ -51,7 +51,12 @@ def load_engine(settings: OcrSettings) -> Engine:
     return engine
 
 
-def mean_confidence(lines: Sequence[OcrLine]) -> float:
+class Worded(Protocol):
+    @property
+    def words(self) -> tuple[Word, ...]: ...
+
+
+def mean_confidence(lines: Sequence[Worded]) -> float:
     """Over the characters that were read."""
     words = [word for line in lines for word in line.words]
     characters = sum(len(word.text) for word in words)

@@ -56,6 +56,15 @@ def prepare(path: Path, scratch: Path, password: str | None = None) -> Input:
         raise InputRefused(CUT_SHORT if is_cut(path, head) else f"is too damaged to read: {RESAVE}") from error
 
 
+@contextmanager
+def on_page(number: int) -> Iterator[None]:
+    """A page that fails, counted from 0, refuses its file and nothing else."""
+    try:
+        yield
+    except (pymupdf.mupdf.FzErrorBase, ArithmeticError, LookupError, ValueError) as error:
+        raise InputRefused(f"page {number + 1} cannot be read ({error}): save or scan it again") from None
+
+
 def _prepare_pdf(path: Path, head: bytes, scratch: Path, password: str | None) -> Input:
     pdf = path
     if re.search("[\ud800-\udfff]", str(path)):  # the PDF libraries cannot open a name that is not UTF-8

@@ -32,6 +32,11 @@ class Line(NamedTuple):
     font: str = ""  # text layer only: name and size
     words: tuple[Word, ...] = ()  # OCR only
 
+    @property
+    def watermark(self) -> bool:
+        """So tall and wide that other print may lie inside its box."""
+        return self.bottom - self.top > 0.15 and self.right - self.left > 0.15
+
 
 @dataclass(frozen=True)
 class Page:

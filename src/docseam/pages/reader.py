@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pymupdf
 
+from docseam.ocr.engine import mean_confidence
 from docseam.pages.layer import read_layer, turned_boxes
 from docseam.pages.page import Line, Page, ReadSettings
 from docseam.pages.render import draw
@@ -18,23 +19,39 @@ def read_page(source: pymupdf.Page, settings: ReadSettings, whole: bool = True) 
     drawing = source.get_displaylist()  # the content is parsed once for text and pictures alike
     layer = None
     if source.get_fonts() or source.first_annot or source.first_widget or not source.get_images():
-        layer = without_garbage(read_layer(drawing), drawing, settings.ocr)
-        if not needs_ocr(layer, drawing, settings.few_words):
+        layer, lost = without_garbage(read_layer(drawing), drawing, settings.ocr)
+        if not ((lost and layer.lines) or needs_ocr(layer, drawing, settings.few_words)):
             return layer
-    from docseam.pages.scan import in_reading_order, read_scan  # digital files need not load OpenCV
+    from docseam.pages import scan  # digital files need not load OpenCV
 
-    image = draw(drawing, WHOLE_DPI if whole else GLANCE_DPI)
-    page = read_scan(image, (source.rect.width, source.rect.height), settings, whole)
+    image, size = draw(drawing, WHOLE_DPI if whole else GLANCE_DPI), (source.rect.width, source.rect.height)
+    page = scan.read_scan(image, size, settings, whole)
     if layer is None or not layer.lines:
         return page
+    exact, added = _merged(layer, page)
+    if page.turns != layer.turns or 0 < mean_confidence(added) < scan.LEGIBLE:
+        # An upright stamp gets in the way of a scan that lies sideways or upside down.
+        bare = scan.read_scan(scan.erased(image, layer), size, settings, whole)
+        if bare.turns != layer.turns and mean_confidence(bare.lines) > scan.LEGIBLE:
+            page = replace(bare, thumbnail=scan.shrunk(image, bare.turns))
+            exact, added = _merged(layer, page)
+    return replace(page, lines=scan.in_reading_order(exact + added))
+
+
+def _merged(layer: Page, page: Page) -> tuple[list[Line], list[Line]]:
+    """The layer's lines, turned as the OCRed page is, and the lines that only OCR found."""
     boxes = turned_boxes(np.array([line[1:5] for line in layer.lines]), page.turns - layer.turns).tolist()
     exact = [Line(line.text, *box, line.font) for line, box in zip(layer.lines, boxes, strict=True)]  # type: ignore[call-arg]
-    added = [line for line in page.lines if not _covered(line, exact)]
-    return replace(page, lines=in_reading_order(exact + added))
+    return exact, [line for line in page.lines if not _covered(line, exact)]
 
 
 def _covered(line: Line, others: list[Line]) -> bool:
     middle = (line.top + line.bottom) / 2
-    level = [other for other in others if other.top <= middle <= other.bottom]
+    level = [other for other in others if other.top <= middle <= other.bottom and not _over(other, line)]
     shared = sum(max(0.0, min(line.right, other.right) - max(line.left, other.left)) for other in level)
     return shared > 0.7 * (line.right - line.left)
+
+
+def _over(mark: Line, line: Line) -> bool:
+    """Whether `mark` is a watermark across the line, and not the line itself."""
+    return mark.watermark and mark.bottom - mark.top > 4 * (line.bottom - line.top)

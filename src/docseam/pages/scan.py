@@ -61,6 +61,21 @@ def places_of(page: Page, image: np.ndarray) -> np.ndarray:
     return rotated(corners_of(np.array([line[1:5] for line in page.lines])) * pixels, page.tilt, pixels / 2)
 
 
+def erased(image: np.ndarray, layer: Page) -> np.ndarray:
+    """The picture of a page without the print that its text layer accounts for."""
+    image = image.copy()
+    upright = np.rot90(image, layer.turns)
+    boxes = np.array([line[1:5] for line in layer.lines if not line.watermark]).reshape(-1, 4).clip(0, 1)
+    for left, top, right, bottom in (boxes * (upright.shape[1::-1] * 2)).round().astype(int):
+        upright[top:bottom, left:right] = 255
+    return image
+
+
+def upside_down(grey: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The picture and its lines' corners after half a turn."""
+    return _turned(grey, 2), grey.shape[::-1] - places[:, [2, 3, 0, 1]]
+
+
 def in_reading_order(lines: list[Line]) -> tuple[Line, ...]:
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
@@ -78,8 +93,7 @@ def _upright(engine: Engine, grey: np.ndarray, pick: Pick | None) -> tuple[int, 
     if height[height > 2 * width].sum() > width[width > 2 * height].sum():
         turns, found = 1, engine.read(_turned(grey, 1), pick)
     if any(line.words for line in found) and mean_confidence(found) < LEGIBLE:
-        flipped = _turned(grey, turns + 2)
-        places = flipped.shape[::-1] - np.array([line.corners for line in found])[:, [2, 3, 0, 1]]
+        flipped, places = upside_down(np.rot90(grey, turns), np.array([line.corners for line in found]))
         if mean_confidence(engine.read(flipped, _longest, places)) > mean_confidence(found) + 0.2:
             turns, found = turns + 2, engine.read(flipped, pick, places)
     return turns, found
