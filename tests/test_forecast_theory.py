@@ -1,9 +1,11 @@
 """The paper's model against perfect codes, against its equations as written, and against its own claims."""
 
 import math
+import os
 from fractions import Fraction
 from functools import cache
 from statistics import NormalDist
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import docseam, json_lines
 
+from docseam.cli.forecast import forecast
 from docseam.errors import UsageError
 from docseam.evaluation.forecast.codes import class_patterns
 from docseam.evaluation.forecast.simulations import RATES, SIMULATIONS
@@ -194,6 +197,7 @@ def test_the_command_refuses_bad_values(arguments, message, tmp_path):
 
 
 def test_the_plot_holds_the_nine_simulations(tmp_path):
-    docseam("forecast", "--plot", tmp_path / "curves.svg")
+    with patch.dict(os.environ):  # the command limits numpy's threads
+        forecast(plot=tmp_path / "curves.svg")
     drawn = (tmp_path / "curves.svg").read_text()
     assert all(f"{number}: {simulation.title}" in drawn for number, simulation in SIMULATIONS.items())

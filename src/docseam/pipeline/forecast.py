@@ -47,10 +47,11 @@ class Study:
         office = [Reading(settings, OFFICE) for settings in self._engines(engines)]
         classifier = CrossValidated(self.pages, self.recipe)
         sample = with_good_layer(self.pages, self.workspace.root, self.sample)
-        read = self._read(sample, office + self.poor)
-        # Some engines cannot glance, and have read it all already.
-        partial = [reading for reading in office if any(page.glanced for page in read[reading])]
-        read = self._read(sample, [reading._replace(whole=True) for reading in partial]) | read
+        with Workers() as workers:
+            read = self._read(sample, office + self.poor, workers)
+            # Some engines cannot glance, and have read it all already.
+            partial = [reading for reading in office if any(page.glanced for page in read[reading])]
+            read = self._read(sample, [reading._replace(whole=True) for reading in partial], workers) | read
         result = forecast_archive(classifier, self.pages, sample, read, self.params.seed)
         values = {key: value for key, value in result.items() if key not in ("curve", "readings")}
         for row in result["readings"]:
@@ -59,7 +60,8 @@ class Study:
 
     def compare_countings(self) -> Result:
         sample = self.pages.head(self.sample)
-        poor = {reading.scan: pages for reading, pages in self._read(sample, self.poor).items()}
+        with Workers() as workers:
+            poor = {reading.scan: pages for reading, pages in self._read(sample, self.poor, workers).items()}
         result = compare_countings(self.pages, sample, poor, self.recipe)
         values = {row["scan"]: row for row in result["accuracy"]} | {"cpu_ms_a_page": result["cpu_ms_a_page"]}
         return self._keep("counting", result, counting_section(result), values)
@@ -81,9 +83,8 @@ class Study:
                     data.say(f"{name} is left out: {error}")
         return found
 
-    def _read(self, sample: pd.DataFrame, readings: Sequence[Reading]) -> dict[Reading, list[Page]]:
-        with Workers() as workers:
-            return read_sample(sample, readings, self.workspace.root, self.params.seed, self.workspace.cache, workers)
+    def _read(self, sample: pd.DataFrame, readings: Sequence[Reading], workers: Workers) -> dict[Reading, list[Page]]:
+        return read_sample(sample, readings, self.workspace.root, self.params.seed, self.workspace.cache, workers)
 
     def _keep(self, name: str, result: dict[str, Any], section: sections.Section, values: dict[str, Any]) -> Result:
         from docseam.pipeline.registry import Registry
