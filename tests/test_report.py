@@ -22,12 +22,13 @@ from docseam.corpus.corpus import ORIGINAL
 from docseam.evaluation.details import leads, macro_scores, page_table
 from docseam.evaluation.metrics import Outcome, Truth
 from docseam.evaluation.report.sections import Section
-from docseam.files import read_json
+from docseam.files import read_json, write_json
 from docseam.models.model import Calibration, Verdict
 from docseam.pages.reader import read_page
 from docseam.pages.table import to_table
 from docseam.pipeline import data
 from docseam.pipeline.stages import evaluate, merge, report, train_svm, train_window, vectorize
+from docseam.pipeline.versioning import git
 from docseam.pipeline.workspace import Workspace
 
 HOSTILE = '<script>alert("$x^$")</script>'
@@ -141,6 +142,7 @@ def test_one_type_and_one_model(tmp_path):
     assert "Lead over" not in main
     assert "deed: joined to a neighbour" in private  # the SVM cuts only where the type changes
     assert "missed cut" in private
+    assert read_json(tmp_path / evaluate.PLOTS / "loss/no_network.json") == []  # `dvc plots` warns of an absent file
 
 
 def test_cuts_only(tmp_path):
@@ -156,19 +158,22 @@ def test_every_run_in_mlflow_has_the_report_and_none_the_private_page(workspace)
     logged = list(workspace.glob("mlruns/**/*.html"))
     assert len(logged) == len(read_json(workspace / data.REGISTERED))
     assert {path.read_bytes() for path in logged} == {(workspace / data.REPORT).read_bytes()}
-    assert Workspace(workspace).git("check-ignore", str(report.ERRORS))
+    assert git(workspace, "check-ignore", str(report.ERRORS))
 
 
 def test_dvc_compares_metrics_and_draws_the_plots(workspace, tmp_path):
     root = copy_workspace(workspace, tmp_path / "moved")
 
     def dvc(*arguments):
-        return subprocess.run(
-            [sys.executable, "-m", "dvc", *arguments], cwd=root, capture_output=True, text=True
-        ).stdout
+        done = subprocess.run([sys.executable, "-m", "dvc", *arguments], cwd=root, capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
 
-    assert "svm.test.document_accuracy" in dvc("metrics", "diff", "--all")
-    assert dvc("plots", "show", "--out", tmp_path / "plots")
+    metrics = read_json(root / data.METRICS)
+    metrics["svm"]["test"]["document_accuracy"] = 0.125
+    write_json(root / data.METRICS, metrics)
+    assert re.search(r"svm\.test\.document_accuracy .* 0\.125 ", dvc("metrics", "diff"))
+    dvc("plots", "show", "--out", tmp_path / "plots")
     drawn = Path(tmp_path / "plots/index.html").read_text()
-    for plot in ("accuracy.json", "confusion.json", "calibration/svm.json", "loss/hybrid-1.json"):
-        assert plot in drawn
+    for plot in ("accuracy", "confusion", "calibration_svm", "loss_hybrid-1"):
+        assert f"reports_plots_{plot}_json" in drawn

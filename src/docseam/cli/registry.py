@@ -39,7 +39,7 @@ def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(mi
     """Open MLflow's UI on the workspace's runs."""
     require_training()
     from docseam.pipeline.registry import Registry
-    from docseam.pipeline.store import STORE
+    from docseam.pipeline.store import NAME, STORE
 
     place = Workspace(workspace)
     if os.environ.get("MLFLOW_TRACKING_URI", "").startswith("http"):
@@ -48,7 +48,10 @@ def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(mi
     if registry.own and not (place.root / STORE).exists():
         raise UsageError(f"{place.root} has no runs yet: run `docseam train`, or name another --workspace")
     command = ["-m", "mlflow", "server", "--backend-store-uri", registry.uri, "--workers", "1"]
-    print(f"MLflow's UI is starting on http://127.0.0.1:{port}", flush=True)
+    # MLflow's front page is about language models, and shows no runs.
+    found = registry.client.get_experiment_by_name(NAME)
+    runs = f"/#/experiments/{found.experiment_id}/runs?workflowType=machine_learning" if found else ""
+    print(f"MLflow's UI is starting on http://127.0.0.1:{port}{runs}", flush=True)
     os.chdir(place.root)
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     os.execv(sys.executable, [sys.executable, *command, "--host", "127.0.0.1", "--port", str(port)])

@@ -70,7 +70,7 @@ class Registry:
             for killed in self.client.search_runs([experiment], f"tags.content_hash = '{key}'"):
                 self.client.delete_run(killed.info.run_id)
             with mlflow.start_run(experiment_id=experiment, run_name=folder.name, tags=tags | source) as run:
-                mlflow.log_params(dict(params))
+                mlflow.log_params({"model": folder.name, **params})  # the UI compares runs by their parameters
                 mlflow.log_metrics(metrics)
                 for losses in read_json(folder / "history.json") if (folder / "history.json").exists() else []:
                     epoch = losses.pop("epoch")

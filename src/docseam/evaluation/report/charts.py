@@ -83,5 +83,5 @@ def reliability(models: Mapping[str, Mapping[str, Any]]) -> str:
 def _panels(titles: Sequence[str], most_columns: int, height: float) -> tuple[Figure, list[Axes]]:
     columns = min(most_columns, len(titles))
     rows = -(-len(titles) // columns)
-    drawn = figure(WIDTH * max(columns / most_columns, 0.65), rows * height + 0.3)
+    drawn = figure(WIDTH * max(columns / most_columns, 0.75), rows * height + 0.3)
     return drawn, [drawn.add_subplot(rows, columns, at, title=title) for at, title in enumerate(titles, 1)]

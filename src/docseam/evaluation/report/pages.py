@@ -73,9 +73,12 @@ def main_page(
     )
 
 
-def private_page(name: str, errors: Sequence[Mapping[str, Any]], explained: str, seams: Sequence[Any]) -> str:
-    """A model's worst errors, and the Grad-CAM of the network `explained` at some seams."""
-    return _templates().get_template("errors.html").render(name=name, errors=errors, explained=explained, seams=seams)
+def private_page(
+    best: str, erring: str, errors: Sequence[Mapping[str, Any]], explained: str, seams: Sequence[Any]
+) -> str:
+    """The worst errors of the model `erring`, and the Grad-CAM of the network `explained` at some seams."""
+    page = _templates().get_template("errors.html")
+    return page.render(best=best, erring=erring, errors=errors, explained=explained, seams=seams)
 
 
 def confusions(cells: Sequence[tuple[str, str, float]]) -> Confusions:

@@ -37,10 +37,11 @@ def write_main_page(params: Params, versions: dict[str, int], gate_failed: bool)
 def write_pages(params: Params, versions: dict[str, int], gate_failed: bool) -> None:
     write_main_page(params, versions, gate_failed)
     corpus, names, details = data.load_corpus(), ranked(read_json(data.SCORES)), read_json(data.DETAILS)
-    errors = [illustrated(error, corpus) for error in details["models"][names[0]]["errors"]]
+    erring = next((name for name in names if details["models"][name]["errors"]), names[0])
+    errors = [illustrated(error, corpus) for error in details["models"][erring]["errors"]]
     explained = next((name for name in names if name.startswith(("cnn", "hybrid"))), "")
     seams = list(heated_seams(explained, corpus)) if explained else []
-    write_text(ERRORS, private_page(names[0], errors, explained, seams))
+    write_text(ERRORS, private_page(names[0], erring, errors, explained, seams))
 
 
 def illustrated(error: dict[str, Any], corpus: Corpus) -> dict[str, Any]:
