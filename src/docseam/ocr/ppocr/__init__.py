@@ -10,7 +10,7 @@ import numpy as np
 from docseam.errors import UsageError
 from docseam.ocr.device import usable_gpu
 from docseam.ocr.engine import OcrLine, OcrSettings, Pick, Word
-from docseam.ocr.geometry import stretch_of
+from docseam.ocr.geometry import extents, stretch_of
 from docseam.ocr.ppocr.detection import find_lines
 from docseam.ocr.ppocr.recognition import Networks, read_lines
 
@@ -66,7 +66,24 @@ class PpOcr:
         lines = [OcrLine(corners, ()) for corners in places]
         for index, words in zip(chosen, read, strict=True):
             lines[index] = OcrLine(places[index], _within(words, *stretches[index].tolist()))
+        if pick is None and lines:
+            large = 1.2 * np.median(extents(places)[1])
+            lines = [self._finished(image, line, large) for line in lines]
         return lines
+
+    def _finished(self, image: np.ndarray, line: OcrLine, large: float) -> OcrLine:
+        """A title's box can end inside its last letter, which turns an r into an l."""
+        if not line.words or line.words[-1].end < 1 or line.words[-1].confidence > 0.98:
+            return line
+        *others, last = line.words
+        [width], [height] = extents(line.corners[None])
+        if not large < height < width:
+            return line
+        longer = stretch_of(line.corners[None], np.array([[0, 1 + height / 4 / width]]))
+        [again] = read_lines(self.networks, image, longer)
+        if len(again) != len(line.words) or again[-1].confidence <= 0.98 or again[-1].text == last.text:
+            return line
+        return line._replace(words=(*others, again[-1]._replace(start=last.start, end=last.end)))
 
 
 def _weights(folder: str | None, role: str) -> Path:
