@@ -20,7 +20,7 @@ import openvino as ov  # noqa: E402
 def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
     core = ov.Core()
     abilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") if precision == "auto" else []
-    int8 = precision == "auto" and _has_exact_int8()
+    int8 = precision == "auto" and np._core._multiarray_umath.__cpu_features__.get("AVX2")  # type: ignore[attr-defined]
     stamps = [(str(path), path.stat().st_size, path.stat().st_mtime) for path in (detector, recogniser)]
     key = digest(stamps, int8, ov.get_version(), folder_digest(Path(__file__).parent, "*.py"))
     folder = user_cache_path("docseam") / "ppocr" / key[:16]
@@ -41,12 +41,6 @@ def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
     det, rec = (_runner(core.compile_model(folder / f"{role}.xml", "CPU", config)) for role in ("det", "rec"))
     # Strips are read lazily, since each answer overwrites the last.
     return Networks(det, lambda strips: (rec(strip)[0] for strip in strips), read_json(folder / "alphabet.json"), "cpu")
-
-
-def _has_exact_int8() -> bool:
-    """Without VNNI, int8 sums saturate and the text is ruined."""
-    features = np._core._multiarray_umath.__cpu_features__  # type: ignore[attr-defined]
-    return bool(features.get("AVX512VNNI"))
 
 
 def as_input(image: np.ndarray) -> np.ndarray:

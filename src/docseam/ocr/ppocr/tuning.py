@@ -76,12 +76,15 @@ def _quantise(core: Any, network: Any, specimens: list[np.ndarray]) -> None:
         moved = moved[None, :, None, None].astype(np.float32)
         smoothed = ops.multiply(layer.input_value(0), ops.constant(1 / moved))
         layer.input(0).replace_source_output(rounded(smoothed, floor, floor + 255 * step, 256))
-        reach = np.abs(weights * moved).max(axis=(1, 2, 3), keepdims=True).clip(1e-8)
-        layer.input(1).replace_source_output(rounded(ops.constant(weights * moved), -reach, reach, 255))
+        weights = weights * moved
+        # Without VNNI, the products of two neighbouring channels are added in 16 bits, so they share the range.
+        extremes = np.concatenate([weights, weights[:, 0::2] + weights[:, 1::2]], axis=1)
+        reach = np.abs(extremes).max(axis=(1, 2, 3), keepdims=True).clip(1e-8)
+        layer.input(1).replace_source_output(rounded(ops.constant(weights), -reach, reach, 255))
 
 
 def _is_wide_pointwise(node: Any) -> bool:
     if node.get_type_name() != "Convolution" or node.get_input_partial_shape(0)[3].is_static:
         return False
     outputs, inputs, height, width = node.get_input_shape(1)
-    return bool(height == width == 1 and min(outputs, inputs) >= NARROWEST_INT8 and outputs % 48 == 0)
+    return bool(height == width == 1 and min(outputs, inputs) >= NARROWEST_INT8 and outputs % 48 == inputs % 2 == 0)
