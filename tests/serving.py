@@ -42,21 +42,10 @@ class Server(httpx.Client):
 
 @contextmanager
 def serve(workspace, *options, env=None):
-    command = [
-        sys.executable,
-        "-m",
-        "docseam",
-        "serve",
-        "--workspace",
-        workspace,
-        "--port",
-        0,
-        "--workers",
-        1,
-        *options,
-    ]
+    options = "--workspace", workspace, "--port", 0, "--workers", 1, *options
+    command = [sys.executable, "-m", "docseam", "serve", *map(str, options)]
     environment = os.environ | (env or {})
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True, env=environment) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
             address = re.search(r"http://\S+", process.stdout.readline())[0]
             with Server(base_url=address, timeout=PATIENCE, trust_env=False) as server:

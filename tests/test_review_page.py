@@ -2,13 +2,16 @@
 
 import base64
 import shutil
+import time
 
+import pymupdf
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from serving import PATIENCE, numbered, serve, texts, until, unzipped
 
 from docseam.corpus.labels import read_labels
 from docseam.demo.archive import write_dossier
+from docseam.web.champion import FRESH_SECONDS
 from docseam.web.store import Store
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -187,7 +190,10 @@ def test_champions_are_picked_up_and_doubts_are_marked(workspace, visit, tmp_pat
     with serve(tmp_path) as server:
         for seed in range(3):
             write_dossier(tmp_path / "dossier.pdf", documents=4, scanned=0, seed=seed)
-            server.add((tmp_path / "dossier.pdf").read_bytes(), f"{seed}.pdf")
+            with pymupdf.open(tmp_path / "dossier.pdf") as pdf:
+                pdf.new_page(1)
+                pdf.insert_pdf(pymupdf.open(stream=numbered(1, "Dear reader, this is like nothing in the archive")))
+                server.add(pdf.tobytes(), f"{seed}.pdf")
         begun = server.add(numbered(2))
         server.decide(begun, {1: "mine"})
         tab = visit(server)
@@ -212,6 +218,7 @@ def test_champions_are_picked_up_and_doubts_are_marked(workspace, visit, tmp_pat
         expect(tab.locator(".page.doubtful .number")).to_have_text(["3"])
         expect(tab.locator(".run.opens .label")).to_have_text([document["type"] for document in bundle["suggested"]])
         expect(tab.locator(".run.flagged.opens")).to_have_count(bundle["flagged"])
+        expect(tab.locator(".page:has(.blank) .number")).to_have_text(["2"])
         expect(tab.locator(".run small").first).to_contain_text("%")
         press(tab, "Home", "ArrowRight", "n")
         expect(tab.locator(".page.current .number")).to_have_text("3")
@@ -223,5 +230,7 @@ def test_champions_are_picked_up_and_doubts_are_marked(workspace, visit, tmp_pat
         versions = registry.search_model_versions("name = 'docseam'")
         other = next(version for version in versions if version.tags["architecture"] != queue["model"]["name"])
         registry.set_registered_model_alias("docseam", "champion", other.version)
-        assert server.get("/healthz").json()["model"]["name"] == other.tags["architecture"]
+        until(lambda: server.get("/healthz").json()["model"]["name"] == other.tags["architecture"])
+        (tmp_path / "mlruns" / "mlflow.db").write_text("spoilt")
+        time.sleep(FRESH_SECONDS)
         assert server.upload("/v1/split", numbered(2)).json()["pages"] == 2

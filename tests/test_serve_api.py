@@ -1,6 +1,7 @@
 """The HTTP API for programs."""
 
 import json
+import signal
 import socket
 import subprocess
 import sys
@@ -8,9 +9,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import psutil
 import pymupdf
 import pytest
-from serving import numbered, serve, texts, until, unzipped
+from serving import PATIENCE, numbered, serve, texts, until, unzipped
 from support import docseam, json_lines
 
 from docseam.demo.archive import write_dossier
@@ -173,6 +175,17 @@ def test_wrong_usage_stops_it_with_the_remedy(server, tmp_path):
     taken = "--workspace", tmp_path, "--port", server.base_url.port  # so that nothing here can come to listen
     assert "DOCSEAM_TOKEN" in docseam("serve", *taken, "--host", "0.0.0.0", env={"DOCSEAM_TOKEN": ""}, status=2).stderr
     assert "another --port" in docseam("serve", *taken, status=2).stderr
+
+
+def test_ctrl_c_stops_it_and_its_workers_without_a_traceback(exported, dossier, tmp_path, capfd):
+    with serve(tmp_path, "--model", exported) as server:
+        job = server.upload("/v1/jobs", repeated(dossier, 40)).headers["location"]
+        until(lambda: server.get(job).json()["status"] != "waiting")
+        workers = psutil.Process(server.process.pid).children()
+        server.process.send_signal(signal.SIGINT)
+        server.process.wait(PATIENCE)
+    assert workers and not any(worker.is_running() for worker in workers)
+    assert "Traceback" not in capfd.readouterr().err
 
 
 def test_serving_imports_no_training_library():

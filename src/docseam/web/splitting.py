@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from anyio import to_thread
@@ -31,9 +32,14 @@ def health(service: Served) -> Health:
 
 
 @router.post("/v1/split", response_model=Split)
-async def split(service: Served, scratch: Scratch, file: UploadFile, password: Password = None) -> Response:
+async def split(service: Served, file: UploadFile, password: Password = None) -> Response:
     """Find the documents in a PDF, TIFF, JPEG or PNG file."""
-    return await to_thread.run_sync(_split, service, file, password, scratch, False, limiter=service.turns)
+
+    def answer() -> Response:  # Scratch would take two more turns in a thread, which small files notice
+        with TemporaryDirectory(prefix="docseam-") as scratch:
+            return _split(service, file, password, Path(scratch), False)
+
+    return await to_thread.run_sync(answer, limiter=service.turns)
 
 
 @router.post("/v1/split/parts", response_class=FileResponse, responses=ZIP)

@@ -10,8 +10,13 @@ export function element(tag, properties = {}, ...children) {
 
 export const classes = (names) => Object.keys(names).filter((name) => names[name]).join(" ");
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-export const percent = (chance) => `${Math.floor(chance * 100 + 1e-6)}%`;
 export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+
+/** Rounded down. Most confidences lie above 99%, where a decimal tells them apart. */
+export function percent(chance) {
+  const tenths = Math.min(999, Math.floor(chance * 1000 + 1e-6));
+  return `${tenths < 990 ? Math.floor(tenths / 10) : (tenths / 10).toFixed(1)}%`;
+}
 
 /** A message that goes by itself; a bad one stays until it is clicked. */
 export function notify(text, bad = false) {
