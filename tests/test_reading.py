@@ -9,6 +9,8 @@ from PIL import Image, ImageOps
 from sheets import PROSE, SETTINGS, STAMP, encoded, garbled, picture, recall, scanned, shifted, typed, words
 from support import SHARED, docseam, json_lines, needs_shared
 
+from docseam.ocr.engine import load_engine
+from docseam.ocr.geometry import corners_of
 from docseam.pages import scan, trust
 from docseam.pages.reader import read_page
 from docseam.pages.render import draw
@@ -195,6 +197,15 @@ def test_a_scan_is_set_upright(turns, flag):
     assert page.turns == (flag // 90 - turns) % 4 and page.width < page.height
     assert page.text.startswith("Harbour") and page.lines[0][1:3] == pytest.approx((0.12, 0.165), abs=0.015)
     assert page.thumbnail[:45].min() < 230 and page.thumbnail[45:].min() > 250
+
+
+def test_a_title_whose_box_ends_inside_its_last_letter_is_read_whole():
+    title = "Clover Ticket Voucher"
+    source = typed(PROSE[:2], typed([title], top=100, size=20, fontname="hebo"))
+    end = 72 + pymupdf.get_text_length(title, "hebo", 20) - 4.5
+    boxes = np.array([[72, 85, end, 101], [72, 141, 400, 153], [72, 162, 400, 174]]) * 200 / 72
+    first, *_ = load_engine(SETTINGS.ocr).read(np.array(picture(source, 200)), places=corners_of(boxes))
+    assert [word.text for word in first.words] == title.split()
 
 
 def test_a_glance_finds_every_line_and_reads_the_first_and_the_last():

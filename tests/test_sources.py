@@ -14,6 +14,8 @@ from docseam.corpus.ingest import ingest
 from docseam.corpus.reading import Job, read_versions
 from docseam.corpus.sources import list_source
 from docseam.errors import CheckFailed, UsageError
+from docseam.files import write_json
+from docseam.pipeline import data, listing
 from docseam.workers import Here, Workers
 
 
@@ -32,9 +34,9 @@ class Office:
         self.cache, self.workers = Cache(root / "cache"), Here(root)
 
     def fill(self, files):
-        for name, data in files.items():
+        for name, content in files.items():
             (self.source / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.source / name).write_bytes(data.encode() if isinstance(data, str) else data)
+            (self.source / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return self
 
     def listed(self):
@@ -138,6 +140,16 @@ def test_a_locked_bundle_is_read_with_its_password(office, monkeypatch):
     documents = office.fill({"labels.csv": "file,page,type\nb.pdf,1,deed", "b.pdf": locked}).ingest()
     assert pymupdf.open(documents["path"][0]).needs_pass
     assert office.read(documents, ORIGINAL).pages(documents["id"][0])[0].text == "secret"
+
+
+def test_a_locked_file_is_tried_again_once_there_is_a_password(office, monkeypatch):
+    office.fill({"a/1.pdf": pdf("secret", encryption=pymupdf.PDF_ENCRYPT_AES_128, user_pw="sesame", owner_pw="boss")})
+    office.stored.mkdir()
+    (office.stored / listing.FILE).write_text(listing.listing(list_source(office.source)))
+    write_json(office.stored / data.UNREADABLE, [{"file": "a/1.pdf", "error": "needs a password: give it"}])
+    assert not listing.differs(office.source, office.stored)
+    monkeypatch.setenv("DOCSEAM_PASSWORD", "sesame")
+    assert listing.differs(office.source, office.stored)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")

@@ -64,7 +64,7 @@ def rescanned(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     scale = min(np.array(SCANNER_PIXELS) / grey.shape[::-1])
     move = cv2.getRotationMatrix2D((0, 0), rng.uniform(-1, 1), scale)
-    move[:, 2] += rng.uniform(-10, 10, 2)
+    move[:, 2] = move[:, 2] + rng.uniform(-10, 10, 2)
     sheet = cv2.warpAffine(grey, move, SCANNER_PIXELS, borderValue=WHITE)
     jpeg = cv2.imencode(".jpg", sheet, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 80))])[1]
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))

@@ -98,7 +98,7 @@ def _page_hashes(source: Input, content: str, cache: Cache) -> list[str]:
             for number in range(source.pages):
                 beat(f"page {number + 1}")
                 with on_page(number):
-                    hashes.append(hashlib.sha1(draw(document[number], 72)).hexdigest())
+                    hashes.append(hashlib.sha1(draw(document[number], 72).data).hexdigest())
         known = pa.table({"sha1": hashes})
         cache.put(("sha1", content), known)
     return known["sha1"].to_pylist()

@@ -19,12 +19,14 @@ def merged_windows(
     corpus: Corpus, documents: pd.DataFrame, min_windows: int, keep_no_cut: float, rng: np.random.Generator
 ) -> pd.DataFrame:
     """A row a window: its pages' rows in the corpus, whether a cut follows its middle, and that page's type."""
-    pools = defaultdict(list)
+    pools: dict[str, list[range]] = defaultdict(list)
     for name, kind in zip(documents["id"], documents["type"], strict=True):
         pools[kind] += [corpus.rows[name][version] for version in corpus.with_copies(name)]
     supplies = {kind: _replenished(pool, rng) for kind, pool in sorted(pools.items())}
     kinds = list(supplies) * -(-FEWEST_DOCUMENTS // len(supplies))
-    windows, cuts, types = [], [], []
+    windows: list[list[int]] = []
+    cuts: list[bool] = []
+    types: list[str] = []
     drawn, wanted = 0, sum(map(len, pools.values()))
     while len(cuts) < min_windows or drawn < wanted:
         order = rng.permutation(kinds).tolist()

@@ -20,7 +20,7 @@ class ReadSettings:
 
 
 def read_settings(saved: dict[str, Any]) -> ReadSettings:
-    return ReadSettings(**saved | {"ocr": OcrSettings(**saved["ocr"])})
+    return ReadSettings(saved["few_words"], saved["glance"], OcrSettings(**saved["ocr"]))
 
 
 class Line(NamedTuple):
