@@ -1,6 +1,7 @@
 """`docseam bench`, at sizes far too small to time anything."""
 
 import json
+from shutil import copytree
 
 import numpy as np
 import pymupdf
@@ -14,12 +15,13 @@ from support import docseam, json_lines
 from docseam.bench.boxes import word_boxes
 from docseam.bench.figures import Unavailable
 from docseam.bench.inputs import DIGITAL, SCANNED, Supply
-from docseam.bench.learning import retraining
+from docseam.bench.learning import accuracy, retraining
 from docseam.bench.machine import run_python
-from docseam.bench.ocr import THESIS_DOCTR, spread
+from docseam.bench.ocr import THESIS_DOCTR, bench_ocr, spread
 from docseam.bench.scoring import overlaps, score
 from docseam.bench.truth import read_sheets
 from docseam.errors import DocseamError, UsageError
+from docseam.models.model import read_card
 from docseam.ocr.boxed import BoxedWord
 from docseam.ocr.engine import load_engine
 from docseam.ocr.names import settings_named
@@ -118,19 +120,20 @@ def test_layouts(funsd, sroie, tmp_path):
     assert (spread(range(10), 3), spread(range(2), 5), spread(range(2), None)) == ([0, 3, 6], [0, 1], [0, 1])
 
 
-def test_bench_ocr_scores_every_available_engine(funsd, sroie):
-    hardware, *lines = json_lines(docseam("bench", "ocr", funsd, sroie, "--workers", 1, "--json"))
+def test_bench_ocr_scores_every_available_engine(funsd):
+    hardware, *lines = json_lines(docseam("bench", "ocr", funsd, "--workers", 1, "--json"))
     assert hardware["cores"] >= 1
     assert {line["engine"] for line in lines if line["status"] == "skipped"} - {"tesseract"} == set(THESIS_DOCTR)
     for engine in ("ppocr", "ppocr:f32", "rapidocr"):
-        placed, free = (line for line in lines if line["engine"] == engine)
-        assert min(placed["recall"], placed["precision"], free["position_free_recall"]) > 0.8
-        assert "recall" not in free and list(placed["by_page"]) == ["a.png"]
+        [line] = (line for line in lines if line["engine"] == engine)
+        assert min(line["recall"], line["precision"], line["position_free_recall"]) > 0.8
+        assert list(line["by_page"]) == ["a.png"]
 
 
-def test_bench_ocr_prints_text_and_refuses_wrong_engines(funsd):
-    assert "recall 100.0 ± 0.0, precision 100.0" in docseam("bench", "ocr", funsd, "--engines", "ppocr").stdout
-    assert "is no engine" in docseam("bench", "ocr", funsd, "--engines", "ppocr,other", status=2).stderr
+def test_bench_ocr_without_word_boxes_and_with_a_wrong_engine(sroie):
+    assert "\n  position-free recall 100.0 ± 0.0\n" in docseam("bench", "ocr", sroie, "--engines", "ppocr").stdout
+    with pytest.raises(UsageError, match="is no engine"):
+        next(bench_ocr([sroie], ["ppocr", "other"], None, None, 0, 1))
 
 
 def test_bundles_are_built_from_pages_of_one_kind(inputs, tmp_path, capsys):
@@ -156,17 +159,32 @@ def test_a_run_notes_its_workers_memory_and_its_failure():
 
 
 @needs_tesseract
-def test_bench_speed_runs_each_row_that_it_can(inputs, exported):
-    sizes = "--scan-pages 2 --rapidocr-pages 1 --digital-pages 3 --memory-pages 20 --repeats 1"
-    hardware, *lines = json_lines(docseam("bench", "speed", inputs, "--model", exported, *sizes.split(), "--json"))
+def test_bench_speed_runs_each_row_that_it_can(inputs, workspace, tmp_path):
+    sizes = "--scan-pages 1 --rapidocr-pages 1 --digital-pages 3 --memory-pages 20 --repeats 1 --f32 --json"
+    model = copytree(workspace / "data/models/stream/final", tmp_path / "model")
+    card = read_card(model)
+    hardware, *lines = json_lines(docseam("bench", "speed", inputs, "--model", model, *sizes.split()))
+    assert read_card(model) == card
     assert [line["row"] for line in lines if line["status"] == "skipped"] == ["accuracy", "retrain"]
     figures = [line for line in lines if line["status"] == "ok"]
-    assert [line["row"] for line in figures] == ["tesseract", "rapidocr", "digital", "start", *["memory"] * 3]
+    assert [line["row"] for line in figures] == ["tesseract", *["rapidocr"] * 2, "digital", "start", *["memory"] * 3]
     for line in figures:
         assert line["ratio"] == pytest.approx(line["docseam"] / line["peer"], rel=0.05, abs=0.001)
     hours = 1e6 / 3600 / figures[0]["docseam"]
     assert figures[0]["core_hours_a_million_pages"] == pytest.approx(hours * hardware["cores"], rel=0.05)
     assert sorted(path.name for path in inputs.iterdir()) == ["broken.pdf", "mixed.pdf"]
+
+
+def test_a_glance_is_scored_against_reading_everything(inputs, workspace, tmp_path):
+    (inputs / "labels.csv").write_text("file,page,starts_document\nmixed.pdf,1,1\nmixed.pdf,2,1\nmixed.pdf,3,1\n")
+    [line] = accuracy([inputs], workspace / "data/models/stream/final", tmp_path)
+    assert (line["documents"], line["points"], line["docseam"]) == (
+        3,
+        0,
+        line["peer"],
+    )  # a glance reads all of so little
+    with pytest.raises(Unavailable, match="svm always reads everything"):
+        next(accuracy([inputs], workspace / "data/models/svm/final", tmp_path))
 
 
 def test_a_named_row_must_be_able_to_run(inputs, tmp_path):

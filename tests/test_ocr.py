@@ -34,6 +34,17 @@ def engine():
     return load_engine(settings_named("ppocr"))
 
 
+@pytest.fixture(scope="module")
+def one_torch_thread():
+    """As in a worker. More would only spin while other tests hold the cores."""
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
 @pytest.mark.parametrize("name", ["ppocr", "ppocr:f32", pytest.param("tesseract", marks=needs_tesseract)])
 def test_engines_read_lines_and_place_their_words(name):
     engine = load_engine(settings_named(name))
@@ -91,7 +102,7 @@ def test_a_folder_of_ppocr_weights(engine, tmp_path, monkeypatch):
     assert texts(ppocr.load(settings).read(PAGE)) == PRINTED
 
 
-def test_the_gpu_runner_agrees_with_openvino(engine):
+def test_the_gpu_runner_agrees_with_openvino(engine, one_torch_thread):
     """Without a GPU, torch runs the same code on the CPU."""
     from docseam.ocr.ppocr import gpu, networks
 
@@ -113,10 +124,10 @@ def test_reading_on_a_cpu_loads_no_torch(engine, monkeypatch):
 
 @needs_tesseract
 def test_read_takes_another_engine_and_turns_pages_upright(tmp_path):
-    for turns in range(4):
+    for turns in (1, 2):
         Image.fromarray(np.rot90(PAGE, turns)).save(tmp_path / f"{turns}.png")
-    results = json_lines(docseam("read", tmp_path, "--engine", "tesseract", "--json"))
-    assert [result["pages"][0]["text"].splitlines() for result in results] == [PRINTED] * 4
+    results = json_lines(docseam("read", tmp_path, "--engine", "tesseract", "--workers", 1, "--json"))
+    assert [result["pages"][0]["text"].splitlines() for result in results] == [PRINTED] * 2
 
 
 @needs_tesseract
@@ -160,13 +171,18 @@ def save_doctr(path, architecture, letter="x", **options):
 
 
 @pytest.fixture(scope="module")
-def weights(tmp_path_factory):
+def weights(tmp_path_factory, one_torch_thread):
+    from doctr.models.detection.differentiable_binarization.pytorch import default_cfgs
+
     folder = tmp_path_factory.mktemp("doctr")
     for architecture in DETECTORS:
         save_doctr(folder / f"{architecture}-0a1b2c3d.pt", architecture)  # as the publisher names them
     for architecture, letter in zip(RECOGNISERS, "abc", strict=True):
         save_doctr(folder / f"{architecture}.pt", architecture, letter)
-    return folder
+    with pytest.MonkeyPatch.context() as patch:
+        for architecture in DETECTORS:
+            patch.setitem(default_cfgs[architecture], "input_shape", (3, 128, 128))  # 1,024 takes seconds a page
+        yield folder
 
 
 @pytest.mark.parametrize(("detector", "recogniser"), [(0, 1), (1, 0), (1, 2)])

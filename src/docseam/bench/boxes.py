@@ -7,10 +7,10 @@ from docseam.ocr.boxed import BoxedWord
 from docseam.ocr.engine import OcrLine
 from docseam.ocr.geometry import extents, stretch_of
 
-# In line heights. Chosen on digital pages, against the boxes of their text layers.
+# In line heights. Chosen on digital pages against their text layers' boxes, and BEARING on every fourth FUNSD form.
 TOP, BOTTOM = 0.1, 0.9  # the detector leaves a margin around the print
 REACH = 0.25  # how far beyond its rough place a word's ink is looked for
-BEARING = 0.04  # the white beside a word that belongs to it
+BEARING = 0.08  # the white beside a word that belongs to it
 
 
 def word_boxes(image: np.ndarray, line: OcrLine) -> list[BoxedWord]:

@@ -76,8 +76,8 @@ def _kinds(source: Input, numbers: Sequence[int], settings: ReadSettings) -> lis
     with source.open() as document:
         for number in numbers:
             drawing = document[number].get_displaylist()
-            layer = without_garbage(read_layer(drawing), drawing, settings.ocr)
-            kinds.append(SCANNED if needs_ocr(layer, drawing, settings.few_words) else DIGITAL)
+            layer, lost = without_garbage(read_layer(drawing), drawing, settings.ocr)
+            kinds.append(SCANNED if lost or needs_ocr(layer, drawing, settings.few_words) else DIGITAL)
     return kinds
 
 

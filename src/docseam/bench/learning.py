@@ -1,11 +1,9 @@
 """The rows of the speed benchmark that need labelled documents."""
 
-import json
 import os
 import random
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from docseam.bench.figures import Figure, Unavailable, figure
@@ -13,26 +11,29 @@ from docseam.bench.machine import run_python
 from docseam.corpus.sources import list_source
 from docseam.errors import UsageError
 from docseam.models.model import load_model
+from docseam.pipeline.workspace import Workspace
 
 NEW_SHARE = 0.01
 # A cold run must find nothing cached, and a benchmark must not register models on the user's servers.
 UNSET = ("DOCSEAM_CACHE", "MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI", "PREFECT_API_URL")
 
 
-def accuracy(sources: Sequence[Path], folder: Path, workspace: Path, scratch: Path) -> Iterator[Figure]:
-    """The model as it is, and a copy that reads every line of every scan."""
-    model = load_model(folder)
+def accuracy(sources: Sequence[Path], folder: Path, scratch: Path) -> Iterator[Figure]:
+    """The model as `split` runs it, and given every line of every scan."""
     if not sources:
         raise Unavailable("name documents that the model was not trained on with --labelled")
+    model = load_model(folder)
     if not (model.glances and model.card.reading.glance):
         raise Unavailable(f"the model {model.card.name} always reads everything")
-    thorough = Path(shutil.copytree(folder, scratch / "thorough"))
-    replace(model.card, reading=replace(model.card.reading, glance=0)).save(thorough)
+    from docseam.pipeline.scoring import evaluate  # the other rows need no training library
+
+    workspace = Workspace(scratch)
+    workspace.private.mkdir()  # gives it a cache, so that each page is read whole only once
     for source in sources:
-        command = "-m", "docseam", "evaluate", source.absolute(), "--workspace", workspace, "--json", "--model"
-        own, theirs = (json.loads(run_python(*command, ref).output) for ref in (folder, thorough))
+        [own] = evaluate([source], folder, workspace)
         if own["status"] != "ok":
-            raise UsageError(f"{source} {own['error']}")
+            raise UsageError(f"{source}: {own.get('error') or own['failures'][0]}")
+        [theirs] = evaluate([source], folder, workspace, read_everything=True)
         for key in ("document_accuracy", "same_type/document_accuracy"):
             if key in own:
                 work = f"Documents right in {source}" + (", same-type runs" if "/" in key else "")

@@ -54,15 +54,18 @@ def _warmed(settings: OcrSettings | None, boxes: bool) -> tuple[Reader, str]:
         read, device = partial(_stock_words, RapidOCR(params=options), boxes), "cpu"
     else:
         engine = load_engine(settings)
-        read, device = partial(_words, engine), engine.device
+        read, device = partial(_words, engine, boxes), engine.device
     read(cv2.putText(np.full((64, 400), 255, np.uint8), "Warming up", (8, 44), cv2.FONT_HERSHEY_SIMPLEX, 1, (0,), 2))
     return read, device
 
 
-def _words(engine: Engine, image: np.ndarray) -> list[BoxedWord]:
+def _words(engine: Engine, boxes: bool, image: np.ndarray) -> list[BoxedWord]:
     if isinstance(engine, BoxedEngine):
         return [word for line in engine.boxed_lines(image) for word in line]
-    return [word for line in engine.read(image) if mean_confidence([line]) > NOISE for word in word_boxes(image, line)]
+    lines = [line for line in engine.read(image) if mean_confidence([line]) > NOISE]
+    if boxes:
+        return [word for line in lines for word in word_boxes(image, line)]
+    return [BoxedWord(word.text, (), word.confidence) for line in lines for word in line.words]
 
 
 def _stock_words(engine: Any, boxes: bool, image: np.ndarray) -> list[BoxedWord]:

@@ -1,10 +1,11 @@
 """Times whole `docseam split` commands beside their peers, on the same cores."""
 
 import json
+import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,6 +20,7 @@ from docseam.bench.machine import Run, run_python
 from docseam.bench.ocr import read_pictures, spread
 from docseam.errors import DocseamError, UsageError
 from docseam.models.model import read_card
+from docseam.ocr.engine import OcrSettings
 from docseam.ocr.tesseract import require_tesseract, run_tesseract
 from docseam.pages.page import THUMBNAIL
 from docseam.pipeline.refs import resolve
@@ -40,6 +42,7 @@ class Plan:
     inputs: Sequence[Path]
     workspace: Path
     model: str | None
+    f32: bool
     scan_pages: int
     rapidocr_pages: int
     digital_pages: int
@@ -86,12 +89,13 @@ class Timer:
     def rapidocr(self) -> Iterator[Figure]:
         sample = spread(range(self.plan.scan_pages), self.plan.rapidocr_pages)
         pictures = self._supply.pictures(self._scans.source, sample)
-        with Workers() as pool:
-            seconds = mean(reading.seconds for reading in read_pictures(pool, None, pictures, False))
-        yield self._scans_against(f"stock RapidOCR only reading {len(sample):,} of them", seconds)
+        own, stock = (_reading_seconds(engine, pictures) for engine in (read_card(self._model).reading.ocr, None))
+        yield self._scans_against(f"stock RapidOCR only reading {len(sample):,} of them", stock)
+        work, cores = f"OCR alone, every line of those {len(sample):,}", self.workers.count
+        yield figure(work, "pages a second", cores / own, "stock RapidOCR", cores / stock)
 
     def accuracy(self) -> Iterator[Figure]:
-        return learning.accuracy(self.plan.labelled, self._model, self.plan.workspace, self.scratch)
+        return learning.accuracy(self.plan.labelled, self._model, self.scratch)
 
     def digital(self) -> Iterator[Figure]:
         bundle = self._supply.bundle(DIGITAL, self.plan.digital_pages)
@@ -124,7 +128,12 @@ class Timer:
 
     @cached_property
     def _model(self) -> Path:
-        return resolve(self.plan.model, Workspace(self.plan.workspace))
+        """`split` is given a folder: by name, a model would add the benchmark's bundles to its drift figures."""
+        folder = resolve(self.plan.model, Workspace(self.plan.workspace))
+        if self.plan.f32:
+            card, folder = read_card(folder), Path(shutil.copytree(folder, self.scratch / "f32"))
+            replace(card, reading=replace(card.reading, ocr=replace(card.reading.ocr, precision="f32"))).save(folder)
+        return folder
 
     @cached_property
     def _supply(self) -> Supply:
@@ -161,12 +170,18 @@ class Timer:
         return median(own), median(theirs)
 
     def _split(self, bundle: Bundle, watch: bool = False) -> Run:
-        options = ["--workspace", self.plan.workspace, *(["--model", self.plan.model] if self.plan.model else [])]
+        command = "-m", "docseam", "split", bundle.source.pdf, "--model", self._model, "--json"
         with TemporaryDirectory(dir=self.scratch) as out:
-            run = run_python("-m", "docseam", "split", bundle.source.pdf, "--out", out, "--json", *options, watch=watch)
+            run = run_python(*command, "--out", out, watch=watch)
         if (result := json.loads(run.output))["status"] != "ok":
             raise DocseamError(f"the bundle made of the inputs' pages {result['error']}")
         return run
+
+
+def _reading_seconds(engine: OcrSettings | None, pictures: Sequence[Path]) -> float:
+    """A page's mean time, with a new process on every core."""
+    with Workers() as pool:
+        return mean(reading.seconds for reading in read_pictures(pool, engine, pictures, False))
 
 
 def _tesseract_seconds(pictures: Sequence[Path]) -> float:

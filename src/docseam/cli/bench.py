@@ -66,6 +66,7 @@ def speed(
             show_default=False,
         ),
     ] = "",
+    f32: Annotated[bool, typer.Option("--f32", help="Read as a processor without bf16 and int8 does.")] = False,
     scan_pages: Annotated[int, typer.Option(min=1, help="Scanned pages, for tesseract and rapidocr.")] = 300,
     rapidocr_pages: Annotated[int, typer.Option(min=1, help="How many of those RapidOCR reads.")] = 30,
     digital_pages: Annotated[int, typer.Option(min=1, help="Pages for digital.")] = 2000,
@@ -92,7 +93,7 @@ def speed(
         require_training()
     options = [*([f"--models={models}"] if models else []), *(f"--set={pair}" for pair in assignments or [])]
     sizes = scan_pages, rapidocr_pages, digital_pages, memory_pages, repeats
-    plan = Plan(inputs or [], workspace, model, *sizes, labelled or [], train, options)
+    plan = Plan(inputs or [], workspace, model, f32, *sizes, labelled or [], train, options)
     _report_hardware(as_json)
     report(bench_speed(plan, _listed(rows)), as_json, _describe_speed)
 
