@@ -4,7 +4,7 @@ name: Retrain
 on:
   workflow_dispatch:
   schedule:
-    - cron: "0 3 * * 1"
+    - cron: "0 3 * * 1,4"  # GitHub drops a cache that has not been used for a week
   push:
     branches: [main]
     paths: [params.yaml, "data/*.dvc"]
@@ -89,7 +89,13 @@ jobs:
           fi >> "$GITHUB_STEP_SUMMARY"
           if [ -f reports/promotion.json ]; then
             echo "## Champion and challenger"
-            python -c 'import json; print("    " + json.load(open("reports/promotion.json"))["why"])'
+            python - <<'END'
+          import json
+          decision = json.load(open("reports/promotion.json"))
+          print("    " + decision["why"])
+          for name, score in decision.get("scores", {}).items():
+              print(f"    {name}: {score['champion']:.4f} to {score['challenger']:.4f}")
+          END
           fi >> "$GITHUB_STEP_SUMMARY"
       - name: Keep the report
         if: ${{ !cancelled() }}

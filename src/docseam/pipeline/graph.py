@@ -2,17 +2,19 @@
 
 import logging
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
 import networkx
+from dvc.dvcfile import Lockfile
 from dvc.exceptions import DvcException
 from dvc.repo import Repo, lock_repo
 
 from docseam.errors import CheckFailed, DocseamError, UsageError
-from docseam.files import read_json
+from docseam.files import read_json, replacing
 from docseam.pipeline import data, listing, refs, versioning
 from docseam.pipeline.params import Params
 from docseam.pipeline.workspace import FAILURE, Workspace
@@ -62,9 +64,12 @@ class Graph:
     def save(self, message: str) -> None:
         """Write dvc.lock, and commit it with the ledger and the reports."""
         if self._unsaved:
-            self._unsaved[0].dvcfile.dump_stages(self._unsaved, update_pipeline=False)
+            lock = self.workspace.root / "dvc.lock"
+            with replacing(lock) as draft:  # DVC would write in place, and a kill or a full disk leave half of it
+                if lock.exists():
+                    shutil.copyfile(lock, draft)
+                Lockfile(self._unsaved[0].repo, str(draft)).dump_stages(self._unsaved)
             self._unsaved = []
-            versioning.back_up_lock_file(self.workspace)
         versioning.commit(self.workspace, message)
 
     def _unseen_change(self, name: str) -> bool:

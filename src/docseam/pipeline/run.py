@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docseam.files import read_json
-from docseam.pipeline import data, drift, graph, versioning
+from docseam.pipeline import data, drift, graph, refs, versioning
 from docseam.pipeline.forking import forked_stages
 from docseam.pipeline.imports import quickly
 from docseam.pipeline.workspace import Workspace
@@ -31,6 +31,7 @@ def train(
         versioning.set_up(workspace, settings.text())
         versioning.remove_others(workspace.root / data.INGESTED, params.sources)
         versioning.remove_others(workspace.root / data.MODELS, params.model_names)
+        refs.versions(workspace)  # a registry that does not answer shows now, not after the training
         warnings = drift.report(workspace)
         with graph.opened(workspace, params) as stages:
             if expected := list(dropwhile(lambda name: not stages.due(name), stages.stages)):

@@ -16,7 +16,7 @@ from docseam.errors import DocseamError, UsageError
 from docseam.files import replacing, write_text
 from docseam.pipeline.workspace import LAUNCHER, PRIVATE, Workspace
 
-UNFINISHED = PRIVATE / "unfinished"  # while a run lasts: the last whole dvc.lock
+UNFINISHED = PRIVATE / "unfinished"  # there while a run lasts, and after one was killed
 GIT_IGNORES = (
     "/.docseam/",
     "/data/ingested/",
@@ -49,17 +49,11 @@ def alone_in(workspace: Workspace) -> Iterator[None]:
     with held:
         if (workspace.root / UNFINISHED).exists():
             _recover(workspace)
-        back_up_lock_file(workspace)
+        (workspace.root / UNFINISHED).touch()
         try:
             yield
         finally:
             (workspace.root / UNFINISHED).unlink()
-
-
-def back_up_lock_file(workspace: Workspace) -> None:
-    """DVC rewrites dvc.lock in place, so a kill can leave half of it."""
-    path = workspace.root / "dvc.lock"
-    write_text(workspace.root / UNFINISHED, path.read_text(encoding="utf-8") if path.exists() else "")
 
 
 def set_up(workspace: Workspace, params: str) -> None:
@@ -124,13 +118,12 @@ def _commits(workspace: Workspace) -> bool:
 
 def _recover(workspace: Workspace) -> None:
     root = workspace.root
-    stale = [root / ".dvc/tmp/rwlock", root / "dvc.lock"]
+    drafts = f".{'[0-9a-f]' * 32}.tmp*"
+    stale = [root / ".dvc/tmp/rwlock", *root.glob(drafts), *workspace.mlruns.glob(drafts)]
     if _commits(workspace):
         stale += [*root.glob(".git/*.lock"), *root.glob(".git/refs/heads/**/*.lock")]
     for path in stale:
         path.unlink(missing_ok=True)
-    if whole := (root / UNFINISHED).read_text(encoding="utf-8"):
-        write_text(root / "dvc.lock", whole)
 
 
 def _write(path: Path, text: str) -> None:
