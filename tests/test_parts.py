@@ -152,6 +152,17 @@ def test_a_part_too_large_for_memory_is_as_clean(split, monkeypatch, lock):
     split(None, (1, 1), (2, 4))  # a rerun finds the same parts
 
 
+@pytest.mark.parametrize("mended", [False, True])
+def test_opening_a_long_file_again_changes_no_part(split, monkeypatch, mended):
+    pdf = tangled()
+    if mended:  # qpdf makes a new object of a page that is listed twice
+        pdf.Root.Pages.Kids[3] = pdf.Root.Pages.Kids[2]
+    split(pdf, (1, 1), (2, 3), (4, 4))
+    monkeypatch.setattr("docseam.splitting.parts.REOPEN_EVERY", 1)
+    paths, _ = split(None, (1, 1), (2, 3), (4, 4))  # other bytes would be refused
+    assert secrets_in(paths[1]) == {2, 3}
+
+
 def test_a_hole_inside_the_file_is_reported(split, tmp_path):
     tangled().save(file := io.BytesIO(), fix_metadata_version=False)
     image = re.search(rb"\d+ 0 obj\n<< /BitsPerComponent.*?endobj", file.getvalue(), re.DOTALL)[0]

@@ -13,7 +13,18 @@ import duckdb
 import pandas as pd
 import pymupdf
 import pytest
-from bundling import contents, cuts_of, found_in, manifest, sheets_in, sheets_of, write_bundle, write_model
+from bundling import (
+    contents,
+    cuts_of,
+    faulty,
+    found_in,
+    manifest,
+    sheets_in,
+    sheets_of,
+    waiting_process,
+    write_bundle,
+    write_model,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import docseam, json_lines
@@ -122,6 +133,41 @@ def test_a_trained_model_gives_the_same_result_however_the_pages_are_shared(expo
     write_dossier(tmp_path / "a.pdf", documents=6, scanned=0)
     runs = (docseam("split", tmp_path, "--model", exported, "--dry-run", "--json", "--workers", n) for n in (1, 3))
     assert len({run.stdout for run in runs}) == 1
+
+
+def test_a_document_of_no_known_type_is_unknown_and_flagged(exported, tmp_path):
+    with pymupdf.open() as pdf:
+        text = "Whisk the eggs with sugar, fold in flour and bake until golden, then let the cake cool on a rack.\n"
+        pdf.new_page().insert_text((60, 80), text * 30)
+        pdf.save(tmp_path / "recipe.pdf")
+    [line] = json_lines(docseam("split", tmp_path, "--model", exported, "--dry-run", "--json", "--workers", 1))
+    assert [(document["type"], document["needs_review"]) for document in line["documents"]] == [("unknown", True)]
+
+
+def test_blank_pages_are_marked_and_stay_with_the_document_before_them(splitter, tmp_path):
+    with pymupdf.open(write_bundle(tmp_path / "full.pdf", "iil")) as pdf:
+        for before in (3, 2, 1, 0):
+            pdf.new_page(before)
+        pdf.save(tmp_path / "a.pdf")
+    [result] = splitter.split_all([tmp_path / "a.pdf"], tmp_path / "out")
+    found = [(each["first_page"], each["last_page"], each["blank_pages"]) for each in result.to_json()["documents"]]
+    assert found == [(1, 5, [1, 3, 5]), (6, 7, [7])]
+    assert [pymupdf.open(document.path).page_count for document in result.documents] == [5, 2]
+
+
+def test_one_long_file_and_many_short_ones_both_reach_every_worker(model, tmp_path, monkeypatch):
+    faulty(faults := tmp_path / "faults")
+    monkeypatch.syspath_prepend(faults)
+    write_bundle(tmp_path / "long" / "a.pdf", "i" * 40, dict.fromkeys(range(1, 41), "WAIT"))
+    for number in range(12):
+        write_bundle(tmp_path / "short" / f"{number}.pdf", "i", {1: "WAIT"})
+    with library.load(model, workers=2) as splitter, ThreadPoolExecutor(1) as thread:
+        for folder, files in (("long", 1), ("short", 12)):
+            (faults / "closed").touch()
+            results = thread.submit(list, splitter.split_all([tmp_path / folder]))
+            busy_at_once = {waiting_process(faults), waiting_process(faults)}
+            (faults / "closed").unlink()
+            assert len(busy_at_once) == 2 and len(results.result()) == files
 
 
 def test_write_replaces_nothing_unasked_and_refuses_a_file_that_changed(splitter, tmp_path):

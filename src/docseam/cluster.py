@@ -35,6 +35,7 @@ class Cluster(Workers):
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters comes as an error
         logging.getLogger("distributed.client").setLevel(logging.NOTSET)
         self.scratch = WORKING / os.urandom(8).hex()
+        self._group = f"docseam-{self.scratch.name}"  # one for all tasks: a scheduler never forgets a group
         self._discarded: list[Path] = []
         self._lock, self._looking, self._door = threading.Lock(), threading.Lock(), threading.Lock()
         try:
@@ -87,7 +88,7 @@ class Cluster(Workers):
         """Dask blames every task that a dead worker held, so one that it gives up on is tried once more, alone."""
         for slots in (1, self._in_flight):
             with self._holding(slots), self._connected(), suppress(KilledWorker):
-                future = self._client.submit(_run, task, key=f"docseam-{os.urandom(16).hex()}")
+                future = self._client.submit(_run, task, key=(self._group, os.urandom(8).hex()))
                 while True:
                     with suppress(TimeoutError):
                         return bytes(future.result(LOOK_SECONDS))

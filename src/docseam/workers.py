@@ -88,7 +88,7 @@ class Here(Workers):
         return future
 
 
-def workers_at(cluster: str | None, count: int | None = None) -> Workers:
+def workers_at(cluster: str | None = None, count: int | None = None) -> Workers:
     """The Dask cluster whose scheduler has this address, or that in DOCSEAM_CLUSTER; or else this machine."""
     if not (cluster := cluster or os.environ.get("DOCSEAM_CLUSTER")):
         return Workers(count)

@@ -17,7 +17,7 @@ from pikepdf.models.metadata import encode_pdf_date
 from docseam.errors import InputRefused
 from docseam.pages.damage import RESAVE
 from docseam.pages.opening import Input
-from docseam.splitting.copying import Copier, dictionaries, elements, entry, inherited
+from docseam.splitting.copying import Copier, Key, dictionaries, elements, entry, inherited
 from docseam.splitting.forms import Form, is_signed
 from docseam.splitting.layers import Layers
 from docseam.splitting.navigation import Navigation, tree_items
@@ -52,11 +52,18 @@ _SETTINGS = (
 )
 
 
+def page_keys(source: Input) -> list[Key] | None:
+    """Listing the pages parses them all, which a bundle that is given the list is spared. None if it needs mending."""
+    with opened(source) as pdf:
+        keys = _keys(pdf)
+        return None if pdf.get_warnings() else keys
+
+
 @contextmanager
-def open_bundle(source: Input) -> Iterator["Bundle"]:
+def opened(source: Input) -> Iterator[pikepdf.Pdf]:
     try:
         with _open(source.pdf, source.password) as pdf:
-            yield Bundle(source, pdf)
+            yield pdf
     except (pikepdf.PdfError, pikepdf.PasswordError, RecursionError) as error:
         raise InputRefused(f"is too damaged for its pages to be copied: {RESAVE}") from error
 
@@ -82,9 +89,9 @@ class _PatientWriter(io.BufferedWriter):
 
 
 class Bundle:
-    def __init__(self, source: Input, pdf: pikepdf.Pdf) -> None:
+    def __init__(self, source: Input, pdf: pikepdf.Pdf, keys: list[Key] | None) -> None:
         self.source, self.pdf = source, pdf
-        self.navigation, self.form, self.layers = Navigation(pdf), Form(pdf.Root), Layers(pdf.Root)
+        self.navigation, self.form, self.layers = Navigation(pdf, keys or _keys(pdf)), Form(pdf.Root), Layers(pdf.Root)
         if len(self.navigation.pages) != source.pages:
             raise InputRefused(f"has a damaged list of pages, or changed while it was read: {RESAVE}")
         self.warnings: set[str] = set()
@@ -114,7 +121,7 @@ class Bundle:
                 raise file.failure
 
     def _copy_pages(self, copier: Copier, pages: range) -> None:
-        sources = self.navigation.pages[pages.start : pages.stop]
+        sources = list(map(self.navigation.page, pages))
         copies = [copier.reserve(page) for page in sources]
         annotations = [
             [(a, copier.reserve(a)) for a in dictionaries(page.get("/Annots")) if _stays(a, copier)] for page in sources
@@ -240,6 +247,10 @@ def _open(file: Any, password: str | None) -> pikepdf.Pdf:
     except pikepdf.PasswordError:  # before AES-256, passwords were not UTF-8
         older = (password or "").encode("pdfdoc", errors="replace")
         return pikepdf.open(file, password=older, inherit_page_attributes=False)
+
+
+def _keys(pdf: pikepdf.Pdf) -> list[Key]:
+    return [page.obj.objgen for page in pdf.pages]
 
 
 def _is_field(annotation: Any) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any
 
 import pikepdf
-from pikepdf import Array, Dictionary, Name, Object, Stream
+from pikepdf import Array, Dictionary, Name, Object, Stream, String
 
 from docseam.splitting.fonts import Program, trimmed
 
@@ -20,6 +20,7 @@ Use = tuple[bytes, bytes]  # a name in a content stream, and b"Do" if it is draw
 # Every name that is written counts as used. That is many times faster than parsing, and never too few.
 _USE = re.compile(rb"(/[^\s\0/\[\]<>(){}%]*+)(?:(?:[\s\0]|%[^\r\n]*+)++(Do))?")
 _IMPLIED = {(b"/DefaultGray", b""), (b"/DefaultRGB", b""), (b"/DefaultCMYK", b"")}
+_SCALARS = (Name, String)  # most of what is copied
 _CATEGORIES = ("/Font", "/ExtGState", "/ColorSpace", "/Pattern", "/Shading", "/Properties")
 _WHOLE_FILE_TYPES = {"/Catalog", "/Pages", "/Page", "/StructTreeRoot", "/StructElem", "/Thread", "/Bead"}
 # Editors' private data can hold the whole file; the others point into the structure tree.
@@ -106,6 +107,8 @@ class Copier:
     def copy(self, source: Any) -> Any:
         if not isinstance(source, Object):
             return source
+        if isinstance(source, _SCALARS):
+            return Object.parse(source.unparse(resolved=True))
         key = source.objgen
         if key in self.copies:
             self.borrowed |= self._borrowed_by.get(key, set())

@@ -11,7 +11,7 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, String
 
-from docseam.splitting.copying import Copier, dictionaries, elements, entry
+from docseam.splitting.copying import Copier, Key, dictionaries, elements, entry
 
 
 def tree_items(root: Any, leaves: str) -> Iterator[tuple[Any, Any]]:
@@ -35,9 +35,11 @@ class Bookmark:
 
 
 class Navigation:
-    def __init__(self, pdf: pikepdf.Pdf) -> None:
-        self.root = pdf.Root
-        self.pages = [page.obj for page in pdf.pages]
+    def __init__(self, pdf: pikepdf.Pdf, pages: list[Key]) -> None:
+        self.root, self.pages, self._pdf = pdf.Root, pages, pdf
+
+    def page(self, index: int) -> Any:
+        return self._pdf.get_object(self.pages[index])
 
     def resolve(self, destination: Any) -> list[Any] | None:
         """A destination of any form as [page, how to show it...]."""
@@ -47,7 +49,7 @@ class Navigation:
             destination = destination.get("/D")
         found = elements(destination)
         if found and isinstance(found[0], int) and 0 <= found[0] < len(self.pages):
-            found[0] = self.pages[found[0]]
+            found[0] = self.page(found[0])
         return found if found and isinstance(found[0], Dictionary) else None
 
     def copy_bookmarks(self, copier: Copier, pages: range) -> None:
@@ -121,7 +123,7 @@ class Navigation:
 
     def _walk_outline(self) -> Iterator[Bookmark]:
         first = entry(self.root, "/Outlines", "/First")
-        numbers = {} if first is None else {page.objgen: number for number, page in enumerate(self.pages)}
+        numbers = {} if first is None else {key: number for number, key in enumerate(self.pages)}
         stack: list[tuple[Any, Bookmark | None]] = [(first, None)]
         seen: set[tuple[int, int]] = set()
         while stack:

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from docseam.pages.opening import Input
+
+REOPEN_EVERY = 500  # pages: both PDF libraries keep every object that they have parsed
 
 
 class Part(NamedTuple):
@@ -27,12 +29,29 @@ def write_parts(source: Input, parts: Sequence[Part], folder: Path) -> list[str]
 
     Processes may share out one file's parts. Each call first indexes the whole file, so give each many.
     """
-    from docseam.splitting.assembly import open_bundle
+    from docseam.splitting.assembly import Bundle, opened, page_keys
 
     for part in parts:
         if not 1 <= part.first_page <= part.last_page <= source.pages or Path(part.name).name != part.name:
             raise ValueError(f"{part} is not a part of a file of {source.pages} pages")
-    with open_bundle(source) as bundle:
-        for part in parts:
-            bundle.write(range(part.first_page - 1, part.last_page), folder / part.name)
-        return sorted(bundle.warnings)
+    keys = page_keys(source) if source.pages > REOPEN_EVERY else None
+
+    def write(batch: list[Part]) -> set[str]:
+        with opened(source) as pdf:
+            bundle = Bundle(source, pdf, keys)
+            for part in batch:
+                bundle.write(range(part.first_page - 1, part.last_page), folder / part.name)
+            return bundle.warnings
+
+    return sorted({warning for batch in _batches(parts) for warning in write(batch)})
+
+
+def _batches(parts: Sequence[Part]) -> Iterator[list[Part]]:
+    batch, pages = [], 0
+    for part in parts:
+        batch.append(part)
+        if (pages := pages + part.last_page - part.first_page + 1) >= REOPEN_EVERY:
+            yield batch
+            batch, pages = [], 0
+    if batch:
+        yield batch

@@ -14,9 +14,8 @@ from docseam.pages.opening import on_page
 from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import read_page
 from docseam.processes import beat
+from docseam.splitting.parts import REOPEN_EVERY
 from docseam.splitting.sources import Source
-
-REOPEN_EVERY = 500  # pages: MuPDF keeps every object that it has parsed
 
 
 class Saved(NamedTuple):
