@@ -28,6 +28,7 @@ def split_arrivals(inbox: Path, out: Path, workspace: Workspace, quiet_seconds: 
     if not ready:
         return
     with docseam.load(None, workspace.root) as splitter:
+        splitter.workers.require(inbox, out)
 
         def split_one(file: Listed, _: int) -> Result | Refusal | None:
             try:

@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterable
 
 import pandas as pd
@@ -24,7 +23,7 @@ def run(params: Params) -> str:
 
 def read_jobs(jobs: Iterable[Job], params: Params, title: str) -> tuple[pa.Table, list[dict[str, str]]]:
     workspace = Workspace()
-    with workers_at(os.environ.get("DOCSEAM_CLUSTER")) as workers:
+    with workers_at() as workers:
         workers.require(workspace.root / data.INGESTED, workspace.cache.folder)
         table, unreadable = read_versions(jobs, params.reading, params.seed, workspace.cache, workers, title)
     data.say_unreadable(unreadable)
