@@ -3,6 +3,7 @@
 import base64
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pymupdf
 import pytest
@@ -230,7 +231,10 @@ def test_champions_are_picked_up_and_doubts_are_marked(workspace, visit, tmp_pat
         versions = registry.search_model_versions("name = 'docseam'")
         other = next(version for version in versions if version.tags["architecture"] != queue["model"]["name"])
         registry.set_registered_model_alias("docseam", "champion", other.version)
-        until(lambda: server.get("/healthz").json()["model"]["name"] == other.tags["architecture"])
+        time.sleep(FRESH_SECONDS)
+        with ThreadPoolExecutor(4) as clients:
+            names = set(clients.map(lambda _: server.get("/healthz").json()["model"]["name"], range(4)))
+        assert names == {other.tags["architecture"]}
         (tmp_path / "mlruns" / "mlflow.db").write_text("spoilt")
         time.sleep(FRESH_SECONDS)
         assert server.upload("/v1/split", numbered(2)).json()["pages"] == 2

@@ -39,19 +39,17 @@ class Champion:
 
     def current(self) -> Loaded | None:
         """A model that cannot be found or loaded never displaces one that works."""
-        # While one request waits for a slow registry or a new model, the others go on with the model at hand.
-        if time.monotonic() >= self._due and self._lock.acquire(blocking=not self._loaded):
-            try:
-                self._refresh()
-                self._complaint = ""
-            except (DocseamError, OSError) as error:
-                if str(error) != self._complaint:
-                    log.warning("%s. Going on with %s.", error, self._loaded.name if self._loaded else "no model")
-                self._complaint = str(error)
-            finally:
+        with self._lock:  # requests wait for a new champion, or a burst would go to one that was retired long ago
+            if time.monotonic() >= self._due:
+                try:
+                    self._refresh()
+                    self._complaint = ""
+                except (DocseamError, OSError) as error:
+                    if str(error) != self._complaint:
+                        log.warning("%s. Going on with %s.", error, self._loaded.name if self._loaded else "no model")
+                    self._complaint = str(error)
                 self._due = time.monotonic() + FRESH_SECONDS
-                self._lock.release()
-        return self._loaded
+            return self._loaded
 
     def record(self, loaded: Loaded, result: Result) -> None:
         """For the report's warning of drift."""
