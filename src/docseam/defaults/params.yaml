@@ -1,7 +1,7 @@
 # Change a value here and run `dvc repro`, or pass --set KEY=VALUE to `docseam train`.
 
 sources: {}  # name: folder; `docseam train SOURCE...` fills this in
-seed: 0
+seed: 0  # of new documents' partitions, augmenting, merging, training and the evaluation sets
 
 models:  # by family; `docseam train --models NAME,...` fills this in
   svm: [svm]
@@ -30,33 +30,33 @@ augment:
   min_pages: 500  # training pages of each type, copies included
 
 vectorize:
-  words: 1500
+  words: 1500  # the size of the TF-IDF vocabulary of svm and the window networks
   min_documents: 3  # a rarer word could identify someone
   counting: words  # an OCRed word counts as 1; or by its `confidence`; or with its `alternatives` too
 
 merge:
-  min_windows: 5000
-  keep_no_cut: 0.1
+  min_windows: 5000  # the fewest windows that a network learns from
+  keep_no_cut: 0.1  # the share of windows without a cut that is kept
 
 svm:
-  c: 1.0
+  c: 1.0  # the cost of a margin error
 
-window:
+window:  # the rnn, cnn and hybrid networks
   max_epochs: 6  # the epoch with the lowest validation loss is kept
   repeats: 1  # trainings from successive seeds, of which the lowest validation loss is kept
   batch_size: 32
   learning_rate: 0.001
   weight_decay: 0.01
-  dense_dropout: 0.5
-  map_dropout: 0.1
-  type_loss_weight: 1.0
+  dense_dropout: 0.5  # in the dense layers
+  map_dropout: 0.1  # of whole feature maps, in the convolution blocks
+  type_loss_weight: 1.0  # the loss is the sum of these two terms
   cut_loss_weight: 3.0
 
 review:
   precision: 0.99  # the share of unflagged documents that must be right
 
 evaluate:
-  sets: 100
+  sets: 100  # evaluation sets, each of up to 100 files of ten documents
 
 checks:
   min_documents: 3  # of each type, counting near-duplicates once
