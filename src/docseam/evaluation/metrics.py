@@ -51,6 +51,10 @@ class Outcome:
     def evidence(self) -> np.ndarray:
         return np.concatenate([verdict.evidence for verdict in self.verdicts])
 
+    @cached_property
+    def unflagged(self) -> np.ndarray:
+        return ~np.concatenate([self.calibration.flags(verdict) for verdict in self.verdicts])
+
     def summary(self) -> dict[str, float]:
         """Means of the sets' means (thesis, 5.3.2), each with its deviation and the half width of its 95% interval."""
         scores = {}
@@ -62,7 +66,7 @@ class Outcome:
                 f"{name}_ci": self.interval(values),
             }
         confidence = self.calibration(self.evidence)
-        unflagged = confidence >= self.calibration.review_below
+        unflagged = self.unflagged
         scores["unflagged"] = unflagged.mean()
         if unflagged.any():
             scores["unflagged_right"] = self.right[unflagged].mean()

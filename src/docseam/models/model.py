@@ -31,10 +31,15 @@ class Calibration:
     weights: tuple[float, ...] = ()
     bias: float = 0.0
     review_below: float = 1.0
+    review_unknown: bool = True  # someone must name it, unless the model was taught no types at all
 
     def __call__(self, evidence: np.ndarray) -> np.ndarray:
         odds = evidence[:, : len(self.weights)] @ np.array(self.weights) + self.bias
         return sigmoid(odds)
+
+    def flags(self, verdict: "Verdict") -> np.ndarray:
+        """Which of a file's documents need review."""
+        return (self(verdict.evidence) < self.review_below) | (self.review_unknown & (verdict.types == UNKNOWN))
 
 
 @dataclass(frozen=True)

@@ -56,17 +56,17 @@ class Finder:
 
 def documents_of(card: Card, verdict: Verdict, blank: np.ndarray) -> tuple[Document, ...]:
     ends = [*verdict.starts[1:].tolist(), len(blank)]
-    confidences = card.calibration(verdict.evidence).tolist()
+    confidences, flags = card.calibration(verdict.evidence).tolist(), card.calibration.flags(verdict).tolist()
     return tuple(
         Document(
             start + 1,
             end,
             card.type_name(kind),
             round(confidence, 4),
-            confidence < card.calibration.review_below or (kind < 0 and bool(card.types)),
+            flag,
             blank_pages=tuple((np.flatnonzero(blank[start:end]) + start + 1).tolist()),
         )
-        for start, end, kind, confidence in zip(
-            verdict.starts.tolist(), ends, verdict.types.tolist(), confidences, strict=True
+        for start, end, kind, confidence, flag in zip(
+            verdict.starts.tolist(), ends, verdict.types.tolist(), confidences, flags, strict=True
         )
     )

@@ -41,6 +41,8 @@ def calibrate_on_validation(selection: Path, final: Path, corpus: Corpus, precis
     outcomes = [outcome for protocol in plain if (outcome := examiner.by_protocol(documents, protocol, SETS, seed))]
     evidence = np.concatenate([outcome.evidence for outcome in outcomes])
     right = np.concatenate([outcome.right for outcome in outcomes])
-    calibration = fit_calibration(evidence, right, len(documents), precision)
+    calibration = replace(
+        fit_calibration(evidence, right, len(documents), precision), review_unknown=bool(corpus.types)
+    )
     for folder in (selection, final):
         replace(read_card(folder), calibration=calibration).save(folder)

@@ -48,7 +48,7 @@ def fit_confidence(
     familiar = np.repeat([not trial.strange for trial in trials], [len(outcome.right) for outcome in outcomes])
     calibration = fit_calibration(evidence, right, 3 * len(examples.documents), precision)
     level = review_level(calibration(evidence[familiar]), right[familiar], 1 - CAUTION * (1 - precision))
-    return replace(calibration, review_below=level)
+    return replace(calibration, review_below=level, review_unknown=bool(card.types))
 
 
 def outcome_of(examples: Examples, trial: Trial, stranger: np.ndarray, card: Card) -> Outcome:
