@@ -32,7 +32,7 @@ class Block(nn.Conv2d):
     def forward(self, maps: Tensor) -> Tensor:
         weight, bias = self.weight, self.bias
         if self.training and bias is not None:
-            # Filters of zeros fill up a vector register. They change nothing, and take a third off the time.
+            # Filters of zeros fill up a vector register. They change nothing but the speed.
             spare = -self.out_channels % 16
             weight = functional.pad(weight, (0, 0, 0, 0, 0, maps.shape[1] - self.in_channels, 0, spare))
             bias = functional.pad(bias, (0, spare))
