@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 from contextlib import ExitStack, chdir
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -156,10 +157,11 @@ def test_inputs_and_parts_in_s3(store, address, model, batch, tmp_path):
     assert len(list(now.glob("_replaced/a/*/*.pdf.old"))) == 3 and (now / "d" / "notes.txt").exists()
 
 
-def test_a_listing_goes_past_the_first_thousand_keys(store):
-    names = [f"{number:04}.pdf" for number in range(1002)]
-    store.pipe({f"archive/many/{name}": b"x" for name in [*names, "sub/a.pdf", "notes.txt"]}, batch_size=16)
-    places = [file.place.as_posix() for file in list_inputs([locate("s3://archive/many")])]
+def test_a_listing_goes_past_the_first_page_of_keys(store, monkeypatch):
+    names, folder = [f"{number:04}.pdf" for number in range(12)], locate("s3://archive/many")
+    store.pipe({f"archive/many/{name}": b"x" for name in [*names, "sub/a.pdf", "notes.txt"]})
+    monkeypatch.setattr(folder.fs, "call_s3", partial(folder.fs.call_s3, MaxKeys=5))
+    places = [file.place.as_posix() for file in list_inputs([folder])]
     assert places == [*(name[:4] for name in names), "sub/a"]
 
 
@@ -243,11 +245,12 @@ def test_a_folder_that_workers_cannot_see_is_wrong_usage(address, model, batch):
 
 
 def test_training_reads_and_augments_on_the_cluster_with_its_cache_in_s3(store, address, home, tmp_path, monkeypatch):
-    for kinds in ("i", "ii", "l", "ll"):
+    for kinds in ("i", "ii", "l", "lll"):
         write_bundle(tmp_path / "source" / kinds[0] / f"{kinds}.pdf", kinds, {1: "WHO"})
     settings = ["augment.min_pages=4", "partition.validation=0.01", "partition.test=0.01"]
     params = Workspace(tmp_path).configured([tmp_path / "source"], None, settings).checked()
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
     def run(*stages, **env):
         for name, value in env.items():

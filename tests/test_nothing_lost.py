@@ -31,6 +31,7 @@ from docseam.errors import DocseamError
 from docseam.pages import limits
 from docseam.workers import WorkerLost, Workers, outcome
 
+DRAFTS = ".docseam-*/*.draft/*"
 KINDS = {f"{number:02}": "il" * (110 if number == 6 else 5) for number in range(14)}
 
 
@@ -62,7 +63,7 @@ def test_after_any_kill_a_folder_is_whole_or_absent_and_a_rerun_finishes(batch, 
     inputs, printed, written = batch
     out = tmp_path / "out"
     # While parts are written, between parts and their row, and in the middle of a file that workers share.
-    for turn, moment in enumerate([".docseam-*/*.new/*.pdf", "02", "05", ".docseam-*/*.new/1??_*.pdf", "11"]):
+    for turn, moment in enumerate([f"{DRAFTS}/*.pdf", "02", "05", f"{DRAFTS}/1??_*.pdf", "11"]):
         with started("split", inputs, *options, cwd=tmp_path) as run:
             until(lambda: run.poll() is not None or matches(out, moment))  # noqa: B023
             if run.poll() is None:

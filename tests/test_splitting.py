@@ -33,6 +33,7 @@ import docseam as library
 from docseam.demo.archive import write_dossier
 from docseam.splitting.batch import map_files
 from docseam.splitting.inputs import Listed, list_inputs
+from docseam.splitting.staging import staged
 from docseam.workers import Workers
 
 LONG = "iiillc" * 40
@@ -250,6 +251,17 @@ def test_a_rerun_skips_what_is_finished_and_redoes_what_changed(splitter, tmp_pa
     with library.load(write_model(tmp_path / "model", ("x", "y", "z")), workers=1) as other:
         assert [result.documents[0].type for result in other.split_all([inputs], out)] == list("yxxxxx")
     assert {row["model_version"] for row in manifest(out)} == {other.version}
+
+
+def test_a_rerun_that_skips_a_file_still_clears_what_a_dead_run_left(splitter, tmp_path):
+    inputs, out = [write_bundle(tmp_path / "a.pdf")], tmp_path / "out"
+    list(splitter.split_all(inputs, out))
+    before = contents(out)
+    with staged(out / "a", overwrite=True) as stage:
+        shutil.copytree(out / "a", stage, dirs_exist_ok=True)
+    shutil.copytree(out / "a", stage)
+    [result] = splitter.split_all(inputs, out)
+    assert result.skipped and contents(out) == before
 
 
 def test_a_rerun_leaves_edited_parts_and_those_of_another_input_alone(splitter, tmp_path):

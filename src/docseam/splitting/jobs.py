@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from docseam.locations import versions_in
+from docseam.locations import is_remote, versions_in
 from docseam.splitting.batch import Progress
 from docseam.splitting.finding import Finder
 from docseam.splitting.manifest import Entry
 from docseam.splitting.result import Result
 from docseam.splitting.sources import Source, open_source, using
+from docseam.splitting.staging import clear_dead_runs
 from docseam.splitting.tasks import Saved
 from docseam.splitting.writing import write
 from docseam.workers import Here, Workers, outcome
@@ -53,6 +54,8 @@ class Job:
         mark = self.entry.mark()
         if result := self.entry.finished(mark=mark):
             self.entry.clear_refusal()
+            if not is_remote(self.entry.folder):
+                clear_dead_runs(self.entry.folder)  # one may have died while another finished the file
             return result
         return Opened(open_source(workers, self.path, self.password, hashed=True), mark)
 

@@ -84,7 +84,8 @@ class Entry:
         return self.out / MANIFEST / f"{digest(*map(str, (self.place, *more)))[:32]}.jsonl"
 
     def _write(self, file: Path, values: dict[str, Any]) -> None:
-        row = dict.fromkeys(("file", "status", "error", "sha256", "pages")) | {"warnings": [], "documents": []} | values
+        row: dict[str, Any] = dict.fromkeys(("file", "status", "error", "sha256", "pages"))
+        row |= {"warnings": [], "documents": []} | values
         row |= {"file": str(self.path), "model": self.model, "model_version": self.model_version, "time": _now()}
         write_whole(file, _encoded(json.dumps(row, ensure_ascii=False) + "\n"))
 

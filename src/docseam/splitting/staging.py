@@ -31,10 +31,9 @@ def staged(
     """
     with writing_to(folder):
         folder = Path(os.path.realpath(folder))
-        # One for each folder, so that finding what dead runs left needs no listing of a large batch's folders.
-        runs = folder.parent / f".docseam-{hashlib.sha256(os.fsencode(folder.name)).hexdigest()[:16]}"
+        clear_dead_runs(folder)
+        runs = _runs(folder)
         runs.mkdir(parents=True, exist_ok=True)
-        _clear_dead_runs(runs)
         lock = runs / f"{secrets.token_hex(6)}.lock"
         try:
             with FileLock(lock):
@@ -46,6 +45,16 @@ def staged(
             _clear(lock)
             with suppress(OSError):
                 runs.rmdir()
+
+
+@contextmanager
+def drafting(stage: Path) -> Iterator[Path]:
+    """Yield a folder whose files then move to `stage`. A worker that was given up for dead may still be writing."""
+    own = stage.with_suffix(".draft") / secrets.token_hex(6)
+    own.mkdir(parents=True)
+    yield own
+    for path in list(own.iterdir()):
+        path.replace(stage / path.name)
 
 
 @contextmanager
@@ -61,15 +70,23 @@ def writing_to(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def _clear_dead_runs(runs: Path) -> None:
+def clear_dead_runs(folder: Path) -> None:
     """A run holds its lock while it lives; the system lets go of it however the run ends."""
-    for lock in {left.with_suffix(".lock") for left in runs.iterdir()}:
-        with suppress(OSError), FileLock(lock, timeout=0):
-            _clear(lock)
+    runs = _runs(Path(os.path.realpath(folder)))
+    with suppress(OSError):
+        for lock in {left.with_suffix(".lock") for left in runs.iterdir()}:
+            with suppress(OSError), FileLock(lock, timeout=0):
+                _clear(lock)
+        runs.rmdir()
+
+
+def _runs(folder: Path) -> Path:
+    """One for each folder, so that finding what dead runs left needs no listing of a large batch's folders."""
+    return folder.parent / f".docseam-{hashlib.sha256(os.fsencode(folder.name)).hexdigest()[:16]}"
 
 
 def _clear(lock: Path) -> None:
-    for suffix in (".new", ".old"):
+    for suffix in (".draft", ".new", ".old"):
         shutil.rmtree(lock.with_suffix(suffix), ignore_errors=True)
     with suppress(OSError):
         lock.unlink()

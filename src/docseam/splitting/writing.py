@@ -9,7 +9,16 @@ from docseam.locations import download, is_remote, remove, upload, versions_in
 from docseam.splitting.parts import Part, write_parts
 from docseam.splitting.result import Result
 from docseam.splitting.sources import Source
-from docseam.splitting.staging import LITTER, PART_NAME, RETIRED, check_replaceable, same_part, staged, writing_to
+from docseam.splitting.staging import (
+    LITTER,
+    PART_NAME,
+    RETIRED,
+    check_replaceable,
+    drafting,
+    same_part,
+    staged,
+    writing_to,
+)
 from docseam.workers import BYTES_A_PAGE, Workers, outcome
 
 PAGES_A_WRITER = 100  # fewer do not repay opening the source again
@@ -47,8 +56,9 @@ def write(workers: Workers, source: Source, result: Result, target: Target, spre
     return sorted(warnings)
 
 
-def _write(source: Source, parts: Sequence[Part], folder: Path) -> list[str]:
-    return write_parts(source.at_hand(), parts, folder)
+def _write(source: Source, parts: Sequence[Part], stage: Path) -> list[str]:
+    with drafting(stage) as own:
+        return write_parts(source.at_hand(), parts, own)
 
 
 def _send(source: Source, result: Result, target: Target, scratch: Path) -> list[str]:
@@ -59,7 +69,7 @@ def _send(source: Source, result: Result, target: Target, scratch: Path) -> list
         fresh, old = Path(own, "fresh"), Path(own, "old")
         fresh.mkdir()
         old.mkdir()
-        warnings = _write(source, result.parts(), fresh)
+        warnings = write_parts(source.at_hand(), result.parts(), fresh)
         result.check_unchanged()
         present = {name: version for name, version in versions_in(target.folder).items() if name not in LITTER}
         for name in filter(PART_NAME.fullmatch, list(present)):
