@@ -73,7 +73,9 @@ def test_a_white_on_black_line_among_others(engine):
     assert texts(engine.read(page)) == PRINTED
 
 
-def test_picked_lines_alone_are_read_without_their_cut_words(engine):
+def test_picked_lines_alone_are_read_without_their_cut_words():
+    engine = load_engine(settings_named("ppocr:f32"))  # which letter int8 misreads depends on the processor
+
     def pick(corners):
         return np.array([[0, 1], [0, 0], [0, 0.6], [0.4, 1]])[corners[:, 0, 1].argsort().argsort()]
 

@@ -12,7 +12,7 @@ def settings_named(name: str, weights: Path | None = None) -> OcrSettings:
     settings = OcrSettings(**default_params()["ocr"] | {"weights": weights and str(weights.absolute())})
     match name.replace("+", ":").split(":"):
         case ["ppocr" | "doctr" | "tesseract" as engine]:
-            return replace(settings, engine=engine)  # type: ignore[arg-type]
+            return replace(settings, engine=engine)
         case ["ppocr", "f32"]:
             return replace(settings, engine="ppocr", precision="f32")
         case ["doctr", detector, recogniser]:

@@ -79,7 +79,8 @@ def _decode(frames: np.ndarray, alphabet: Sequence[str]) -> tuple[Word, ...]:
     best = frames.argmax(axis=1)
     changes = np.flatnonzero(np.diff(best, prepend=-1))
     peaks = np.maximum.reduceat(frames.max(axis=1), changes).tolist()
-    words, letters = [], []
+    words = []
+    letters: list[tuple[float, int, str]] = []
     for step, kind, peak in zip(changes.tolist(), best[changes].tolist(), peaks, strict=True):
         if kind == len(alphabet) - 1:
             words.append(letters)
