@@ -47,7 +47,7 @@ def prose(seed, length=200):
 
 
 def near(*texts):
-    return sorted(near_duplicates(texts, ["deed"] * len(texts)))
+    return near_duplicates(texts, ["deed"] * len(texts))
 
 
 def test_a_misread_or_lengthened_copy_is_a_near_duplicate():
@@ -63,6 +63,10 @@ def test_a_shared_blank_or_boilerplate_page_makes_no_duplicates(count):
 def test_filled_in_templates_are_not_duplicates_but_a_copy_of_one_is():
     forms = [prose("form", 1000) + prose(seed, 20) for seed in range(12)]
     assert near(*forms, forms[5]) == [(5, 12)]
+
+
+def test_any_number_of_documents_with_one_text_stay_together():
+    assert near(*[prose(0)] * 15, prose(1)) == [(0, number) for number in range(1, 15)]
 
 
 def test_documents_without_text_are_not_duplicates():

@@ -10,6 +10,7 @@ from scipy import sparse
 
 SIMILAR, CONTAINED = 0.7, 0.9
 MOST_COPIES = 10  # a phrase in more documents than this is boilerplate
+FEWEST_PHRASES = 20  # a shorter text may be just a scanner's stamp on a photo
 
 
 def dedupe(documents: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -42,7 +43,12 @@ def near_duplicates(texts: Sequence[str], types: Sequence[str]) -> list[tuple[in
     overlap = shared.data / (first + second - shared.data)
     inside = shared.data / np.minimum(first, second)
     near = (overlap >= SIMILAR) | ((inside >= CONTAINED) & (overlap >= 0.45))
-    return list(zip(shared.row[near].tolist(), shared.col[near].tolist(), strict=True))
+    pairs = set(zip(shared.row[near].tolist(), shared.col[near].tolist(), strict=True))
+    firsts: dict[bytes, int] = {}
+    for number, text in enumerate(phrases):  # many copies of one text would pass for boilerplate
+        if len(text) >= FEWEST_PHRASES and (twin := firsts.setdefault(text.tobytes(), number)) != number:
+            pairs.add((twin, number))
+    return sorted(pairs)
 
 
 def _phrases(text: str) -> np.ndarray:

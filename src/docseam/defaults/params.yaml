@@ -47,7 +47,7 @@ window:  # the rnn, cnn and hybrid networks
   batch_size: 32
   learning_rate: 0.001
   weight_decay: 0.01
-  dense_dropout: 0.5  # in the dense layers
+  dense_dropout: 0.5  # before the dense layers
   map_dropout: 0.1  # of whole feature maps, in the convolution blocks
   type_loss_weight: 1.0  # the loss is the sum of these two terms
   cut_loss_weight: 3.0

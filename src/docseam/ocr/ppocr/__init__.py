@@ -73,11 +73,11 @@ class PpOcr:
 
     def _finished(self, image: np.ndarray, line: OcrLine, large: float) -> OcrLine:
         """A title's box can end inside its last letter, which turns an r into an l."""
-        if not line.words or line.words[-1].end < 1 or line.words[-1].confidence > 0.98:
+        if not line.words or line.words[-1].end < 1:
             return line
         *others, last = line.words
         [width], [height] = extents(line.corners[None])
-        if not large < height < width:
+        if not large < height < width or (last.confidence > 0.98 and last.text[-1] not in "il"):
             return line
         longer = stretch_of(line.corners[None], np.array([[0, 1 + height / 4 / width]]))
         [again] = read_lines(self.networks, image, longer)
