@@ -24,6 +24,19 @@ def moved(first_run, tmp_path):
     return copy_workspace(first_run.root, tmp_path / "moved here")
 
 
+@pytest.fixture(scope="module")
+def pulled(first_run, tmp_path_factory):
+    """A fresh clone after `dvc pull`. It has neither the source nor an MLflow store."""
+    folder = tmp_path_factory.mktemp("shared")
+    origin, clone = copy_workspace(first_run.root, folder / "origin"), folder / "clone"
+    tool(origin, "dvc", "remote", "add", "--default", "--local", "store", folder / "remote")
+    tool(origin, "dvc", "push")
+    tool(folder, "git", "clone", origin, clone)
+    shutil.copy(origin / ".dvc/config.local", clone / ".dvc")
+    tool(clone, "dvc", "pull")
+    return clone
+
+
 def test_every_stage_runs_and_says_what_went_in_and_out(first_run):
     stages = yaml.safe_load((first_run.root / "dvc.yaml").read_bytes())["stages"]
     assert ran(first_run.stderr) == [name for name in stages if name not in ("train_window", "train_stream")]
@@ -92,15 +105,10 @@ print(json.dumps(model.predict(pandas.DataFrame({"path": sys.argv[1:]}))))"""
     assert not list(root.glob("mlruns/**/*.pkl"))
 
 
-def test_a_clone_and_dvc_pull_reproduce_a_registered_models_scores(moved, tmp_path):
-    registry = Registry(Workspace(moved))
+def test_a_clone_and_dvc_pull_reproduce_a_registered_models_scores(moved, pulled, tmp_path):
+    registry, clone = Registry(Workspace(moved)), copy_workspace(pulled, tmp_path / "clone")
     [version] = registry.versions()
-    tool(moved, "dvc", "remote", "add", "--default", "--local", "store", tmp_path / "remote")
-    tool(moved, "dvc", "push")
-    tool(tmp_path, "git", "clone", moved, clone := tmp_path / "clone")
-    shutil.copy(moved / ".dvc/config.local", clone / ".dvc")
-    tool(clone, "dvc", "pull")
-    tool(clone, "git", "checkout", version.tags["git_commit"])
+    tool(clone, "git", "checkout", version.tags["git_commit"], "--", "dvc.lock", "dvc.yaml", "params.yaml")
     tool(clone, "dvc", "pull")
 
     model = data.MODELS / "svm/final"
@@ -119,12 +127,12 @@ def test_the_ui_shows_the_workspaces_runs(moved, tmp_path):
     assert report.content == (moved / data.REPORT).read_bytes()
 
 
-def test_the_users_own_mlflow_server_gets_the_models(moved, tmp_path):
+def test_a_clone_registers_the_pulled_model_on_the_users_own_mlflow_server(pulled, tmp_path):
+    clone = copy_workspace(pulled, tmp_path / "clone")
     command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--workers", 1]
     with server(command, tmp_path / "log", "", {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}) as mlflow:
-        shutil.rmtree(moved / "mlruns")
         env = {"MLFLOW_TRACKING_URI": str(mlflow.base_url)}
-        assert ran(docseam("train", "--workspace", moved, env=env).stderr) == ["register", "promote", "report"]
+        assert ran(docseam("train", cwd=clone, env=env).stderr) == ["register", "promote", "report"]
         docseam("export", tmp_path / "model", "--workspace", tmp_path / "anywhere", env=env)
-    assert refs.model_hash(tmp_path / "model") == refs.model_hash(moved / data.MODELS / "svm/final")
-    assert not list((moved / "mlruns").iterdir())
+    assert refs.model_hash(tmp_path / "model") == refs.model_hash(clone / data.MODELS / "svm/final")
+    assert not list((clone / "mlruns").iterdir())

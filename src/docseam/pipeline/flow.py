@@ -1,6 +1,7 @@
 """The Prefect flow: each stage of `dvc.yaml` is a task that has DVC reproduce it."""
 
 from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
 
 from docseam.errors import CheckFailed
 from docseam.pipeline import data
@@ -16,7 +17,7 @@ def run_flow(graph: Graph) -> None:
             if remark := run_stage.with_options(task_run_name=name)(name):
                 data.say(f"{name}: {remark}")
 
-    @task(name="stage", persist_result=False, cache_policy=None)
+    @task(name="stage", persist_result=False, cache_policy=NO_CACHE)
     def run_stage(name: str) -> str:
         try:
             return graph.run(name)

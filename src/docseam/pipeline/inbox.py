@@ -35,7 +35,8 @@ def split_arrivals(inbox: Path, out: Path, workspace: Workspace, quiet_seconds: 
                 folder = out / file.place.parent / f"{folder_name(file.path)}-{file_digest(file.path)[:8]}"
             except OSError as error:  # tried again next time
                 return Refusal(str(file.path), f"cannot be read ({error.strerror})")
-            row, result = folder.with_name(f"{folder.name}.json"), None
+            row = folder.with_name(f"{folder.name}.json")
+            result: Result | Refusal | None = None
             if not (row.exists() and read_json(row)["status"] == "ok"):  # or it was only touched, or sent twice
                 try:
                     result = splitter.split(

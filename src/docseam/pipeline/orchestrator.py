@@ -44,7 +44,7 @@ def _temporary_server(folder: Path) -> Iterator[None]:
         os.environ[name] = ",".join(filter(None, [os.environ.get(name), "127.0.0.1"]))
     listener = socket.create_server(("127.0.0.1", 0))
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
-    changes = {
+    changes: dict[Any, object] = {
         settings.PREFECT_API_URL: address,
         settings.PREFECT_API_DATABASE_CONNECTION_URL: database.render_as_string(),
         settings.PREFECT_API_DATABASE_MIGRATE_ON_START: False,

@@ -207,7 +207,8 @@ class ParamsFile:
 
     def _place(self, *keys: Any) -> str:
         """The file, and the line of the deepest of these nested keys that it has."""
-        place, values = str(self.path), self.values
+        place = str(self.path)
+        values: Any = self.values
         for key in keys:
             if key not in (getattr(getattr(values, "lc", None), "data", None) or {}):
                 break

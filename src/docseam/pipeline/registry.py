@@ -106,7 +106,7 @@ class Registry:
             models = self.client.search_registered_models(f"name = '{NAME}'")
             found = self.client.search_model_versions(f"name = '{NAME}'", order_by=["version_number DESC"])
         champion = str(models[0].aliases.get(CHAMPION)) if models else None
-        return [Version(int(one.version), one.tags, str(one.version) == champion, one.run_id) for one in found]
+        return [Version(int(one.version), one.tags, str(one.version) == champion, one.run_id or "") for one in found]
 
     def settings(self, version: Version) -> dict[str, str]:
         with _explained(f"fetch the settings of {version}"):
@@ -161,7 +161,7 @@ class Registry:
         try:
             yield
         finally:
-            mlflow.set_tracking_uri(None)
+            mlflow.set_tracking_uri(None)  # type: ignore[arg-type]
 
 
 def _sqlite(path: Path) -> str:

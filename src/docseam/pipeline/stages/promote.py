@@ -34,6 +34,7 @@ def run(params: Params) -> str:
         save(challenger, {"promoted": False, "why": f"{challenger} fails a gate: {str(error).splitlines()[0]}."})
         raise
     verdict = succession.REFUSED
+    decision: dict[str, Any]
     if champion is None:
         decision = {"promoted": True, "why": f"{challenger} is the first champion."}
     elif challenger.champion:  # decided before, perhaps by a run that was killed
@@ -82,14 +83,14 @@ def judge(challenger: Version, champion: Version, registry: Registry, params: Pa
         documents = documents[documents["id"].isin(list(as_read.rows))]
     if lost := sorted(set(map(str.casefold, old.card.types)) - set(map(str.casefold, new.card.types))):
         notes.append(f"The sources no longer teach these types of the champion: {', '.join(lost)}.")
-    outcomes = (examine(Examiner(*pair), documents, SETS, params.seed) for pair in ((old, as_read), (new, corpus)))
-    comparison = contest.compare(*outcomes, documents=documents)
+    was, now = (examine(Examiner(*pair), documents, SETS, params.seed) for pair in ((old, as_read), (new, corpus)))
+    comparison = contest.compare(was, now, documents)
     if objections := contest.objections(comparison, params.promote.collapse):
         why = f"{challenger} is not promoted, and {champion} stays the champion: {'; '.join(objections)}."
     else:
         why = f"{challenger} replaces {champion}: it is no worse on {len(documents)} test documents."
-    before, now = (registry.settings(version) for version in (champion, challenger))
-    settings = {key: [before[key], now[key]] for key in sorted(before.keys() & now) if before[key] != now[key]}
+    before, after = (registry.settings(version) for version in (champion, challenger))
+    settings = {key: [before[key], after[key]] for key in sorted(before.keys() & after) if before[key] != after[key]}
     decision = {"promoted": not objections, "against": champion.number, "why": why, "notes": notes} | comparison
     # The report leaves the workspace, so it names no folders.
     decision["settings"] = {
