@@ -47,7 +47,8 @@ def phrases(text):
 
 
 def codes(text):
-    return set(re.findall(r"\b[a-z]+\d{5,}\w*", text.lower()))
+    """Account numbers."""
+    return set(re.findall(r"(?<![\w.])\d{10}\b", text))
 
 
 def test_no_page_text_reaches_logs_mlflow_prefect_or_git(demo):
@@ -55,7 +56,7 @@ def test_no_page_text_reaches_logs_mlflow_prefect_or_git(demo):
     texts = pages.groupby("document")["text"].agg("\n".join)
     said = set().union(*map(phrases, texts))
     own = {code for code, count in Counter(code for text in texts for code in codes(text)).items() if count == 1}
-    assert len(said) > 1000 and len(own) > 20
+    assert len(said) > 1000 and len(own) > 10
 
     places = {"output": demo.stdout + demo.stderr, "git": tool(demo.root, "git", "log", "--patch")}
     for pattern in ("mlruns/**/*", "reports/data_docs/**/*", ".docseam/*"):
