@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -93,6 +94,10 @@ def test_near_duplicates_do_not_narrow_an_interval():
     assert estimate("x", np.tile(values, 3), pd.concat([pages] * 3)) == estimate("x", values, pages)
 
 
+def test_a_sample_without_errors_still_has_an_interval():
+    assert estimate("x", np.ones(30, bool), pd.DataFrame({"cluster": range(30)})) == {"x": 1, "x_ci": 0.1}
+
+
 def test_word_errors_ignore_order_and_case_but_not_repeats():
     assert word_error_rate(page_of("Pay the fee, the rest"), page_of("rest fee PAY the tbe extra")) == 0.2
 
@@ -136,7 +141,7 @@ def test_the_command_measures_the_engine_logs_and_reports(workspace, tmp_path):
     readings = {(row["budget"], row["scan"]): row for row in result["readings"]}
     whole, glance = readings["whole", "office"], readings["glance", "office"]
     assert whole["word_error_rate"] < 0.15 < glance["word_error_rate"]
-    assert {scan for _, scan in readings} == {"office", "75 dpi", "fax", "noise"}
+    assert set(readings) == set(product(["whole", "glance"], ["office", "75 dpi", "fax", "noise"]))
     assert readings["glance", "noise"]["doubt"] > glance["doubt"]
     with closing(sqlite3.connect(root / "mlruns/mlflow.db")) as store:
         logged = dict(store.execute("SELECT key, value FROM metrics WHERE key LIKE 'forecast/%'"))

@@ -29,7 +29,7 @@ def forecast(
     workspace: Annotated[
         Path | None, typer.Option(metavar="DIR", file_okay=False, help="Forecast for this workspace's archive.")
     ] = None,
-    pages: Annotated[int, typer.Option(min=1, help="Workspace: sample pages to scan and read.")] = 40,
+    pages: Annotated[int, typer.Option(min=1, help="Workspace: sample pages to scan and read.")] = 30,
     engines: Annotated[
         list[str] | None,
         typer.Option("--engine", metavar="NAME", help="Workspace: an engine to try. [default: those at hand]"),

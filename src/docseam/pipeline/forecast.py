@@ -43,14 +43,14 @@ class Study:
         self.poor = [Reading(params.reading, scan) for scan in POOR]
 
     def forecast(self, engines: Sequence[str] = ()) -> Result:
-        """Every engine reads office scans whole and at a glance, and the workspace's own also poor ones."""
-        office = [Reading(settings, OFFICE) for settings in self._engines(engines)]
+        """Every engine reads office scans, and the workspace's own also poor ones: whole and at a glance."""
+        own, *others = (Reading(settings, OFFICE) for settings in self._engines(engines))
         classifier = CrossValidated(self.pages, self.recipe)
         sample = with_good_layer(self.pages, self.workspace.root, self.sample)
         with Workers() as workers:
-            read = self._read(sample, office + self.poor, workers)
+            read = self._read(sample, [*others, own, *self.poor], workers)
             # Some engines cannot glance, and have read it all already.
-            partial = [reading for reading in office if any(page.glanced for page in read[reading])]
+            partial = [reading for reading, pages in read.items() if any(page.glanced for page in pages)]
             read = self._read(sample, [reading._replace(whole=True) for reading in partial], workers) | read
         result = forecast_archive(classifier, self.pages, sample, read, self.params.seed)
         values = {key: value for key, value in result.items() if key not in ("curve", "readings")}

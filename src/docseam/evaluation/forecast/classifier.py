@@ -119,4 +119,6 @@ def estimate(name: str, values: np.ndarray, pages: pd.DataFrame) -> dict[str, fl
     mean = float(np.mean(values))
     sums = np.bincount(pd.factorize(pages["cluster"])[0], values - mean)
     spread = np.sqrt(sums @ sums * len(sums) / (len(sums) - 1)) / len(values) if len(sums) > 1 else 1
-    return {name: round(mean, 5), f"{name}_ci": round(min(1.0, 1.96 * float(spread)), 5)}
+    # Yes-or-no answers that all agree have no spread, and yet leave this much doubt.
+    margin = 3 / len(sums) if values.dtype == bool and not spread else 1.96 * float(spread)
+    return {name: round(mean, 5), f"{name}_ci": round(min(1.0, margin), 5)}

@@ -38,7 +38,7 @@ def archive_figure(forecast: dict[str, Any]) -> Figure:
         axes.axvline(fall, color=ACCENT, linewidth=0.8, linestyle="--", label="starts to fall")
     axes.set(title="Page accuracy as words are lost", xlabel="Word error rate", xlim=(0, 1), ylim=(0, 1.02))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="lower left")
+    axes.legend(loc="lower left", frameon=True, edgecolor="none", framealpha=1)
     if len(readings):
         for rank, (at, rate) in enumerate(readings["word_error_rate"].sort_values().items()):
             height = 0.38 + 0.07 * (rank % 5)
@@ -52,8 +52,11 @@ def archive_figure(forecast: dict[str, Any]) -> Figure:
 
 def _draw_readings(axes: Any, readings: pd.DataFrame) -> None:
     rows, measured, margin = readings.index, readings["measured"], readings["measured_ci"]
-    axes.errorbar(measured, rows, xerr=[margin, margin.clip(upper=1 - measured)], fmt="o", color=ACCENT)
-    axes.plot(readings["forecast"], rows, "D", color=SECOND, markersize=4, zorder=3)
+    axes.errorbar(
+        measured, rows, xerr=[margin, margin.clip(upper=1 - measured)], fmt="o", color=ACCENT, label="measured"
+    )
+    axes.plot(readings["forecast"], rows, "D", color=SECOND, markersize=4, zorder=3, label="forecast")
     axes.set_yticks(rows, [f"{row.Index + 1}  {row.engine}, {row.budget}, {row.scan}" for row in readings.itertuples()])
     axes.invert_yaxis()
+    axes.legend(loc="upper left")
     axes.set(title="Sample pages in real OCR", xlabel="Page accuracy")
