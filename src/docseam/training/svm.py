@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
@@ -31,5 +31,5 @@ def fit_svm(
         if len(corpus.types) == 2:
             weights, bias = np.concatenate([-weights, weights]), np.concatenate([-bias, bias])
     arrays = {"weights": weights.T, "bias": bias}
-    save_file({name: np.ascontiguousarray(values, np.float32) for name, values in arrays.items()}, folder / WEIGHTS)
+    (folder / WEIGHTS).write_bytes(save({name: np.ascontiguousarray(own, np.float32) for name, own in arrays.items()}))
     return len(pages)

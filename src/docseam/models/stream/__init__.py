@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 from docseam.files import read_json
 from docseam.models.model import Card, Model, Verdict
 from docseam.models.stream.decoding import decode
-from docseam.models.stream.description import describe
+from docseam.models.stream.description import describe, rare_sketch
 from docseam.models.stream.judges import Judges
 from docseam.models.stream.pairs import Pages, record_type
 from docseam.models.stream.sheet import Sheet
@@ -37,8 +37,10 @@ class Stream(Model):
 
     def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
         for number, sheet in enumerate(map(Sheet, pages)):
-            positions, values = weighed(self.vocabularies, terms_of(sheet))
+            terms = terms_of(sheet)
+            positions, values = weighed(self.vocabularies, terms)
             records[number] = describe(sheet), values @ self.arrays["words"][positions]
+            records["description"]["rare"][number] = rare_sketch(terms[0], self.vocabularies[0])
         records["scores"] += dense_of(records["description"]) @ self.arrays["dense"] + self.arrays["bias"]
 
     def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from docseam.models.model import UNKNOWN, Verdict, chance_of_cuts, logit, sigmoid
-from docseam.models.stream.pairs import TYPES, Pages
+from docseam.models.stream.pairs import Pages
 
 STRANGENESS = ("top", "margin", "best_page", "pages")
 
@@ -11,12 +11,12 @@ STRANGENESS = ("top", "margin", "best_page", "pages")
 def type_scores(pages: Pages, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each document's best type, and a row of STRANGENESS. Its first page says most, so later ones count less."""
     lengths = np.diff(starts, append=len(pages.index))
-    weights = 1 / (1 + pages.index - np.repeat(starts, lengths)) ** 0.7
-    pooled = np.add.reduceat(pages.scores * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
-    second, top = np.sort(pooled[:, TYPES], axis=1)[:, -2:].T
-    best_page = np.maximum.reduceat(pages.scores[:, TYPES].max(axis=1), starts)
-    columns = [np.minimum(top, 0.9), np.minimum(top - second, 0.7), best_page, np.log(lengths) / 4]
-    return pooled[:, TYPES].argmax(axis=1), np.stack(columns, axis=1)
+    weights = 1 / (1 + pages.index - np.repeat(starts, lengths)) ** 1.2
+    pooled = np.add.reduceat(pages.types * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
+    second, top = np.sort(pooled, axis=1)[:, -2:].T
+    best_page = np.maximum.reduceat(pages.types.max(axis=1), starts)
+    columns = [np.minimum(top, 0.9), np.minimum(top - second, 0.7), np.minimum(best_page, 1), np.log(lengths) / 4]
+    return pooled.argmax(axis=1), np.stack(columns, axis=1)
 
 
 def decode(pages: Pages, odds: np.ndarray, stranger: np.ndarray, types: int) -> list[Verdict]:
@@ -31,14 +31,12 @@ def decode(pages: Pages, odds: np.ndarray, stranger: np.ndarray, types: int) -> 
     cuts = logit(chance_of_cuts(chance, starts))
     around = pages.local_mean(np.repeat(sigmoid(strange + 2), lengths))[starts]
     margin = signs[:, STRANGENESS.index("margin")]
+    of_named = [np.maximum(cuts - 4, 0), np.minimum(-strange, 6), np.minimum(margin, 0.3) * 10, margin * 5, around * 4]
+    of_others = [np.ones(len(cuts)), np.maximum(cuts - 4, 0), np.minimum(strange, 3), around * 2]
     columns = [
         np.minimum(cuts, 4),
-        np.maximum(cuts - 4, 0) / 2,
-        np.minimum(abs(strange), 6) if types else 0 * cuts,
-        named * np.minimum(margin, 0.3) * 10,
-        named * margin * 5,
-        around * 2,
-        ~named,
+        *(named * column for column in of_named),
+        *(~named * column for column in of_others),
     ]
     evidence, page_types = np.stack(columns, axis=1), np.repeat(kinds, lengths)
     lows, bounds = np.append(0, pages.ends[:-1]), np.append(0, starts.searchsorted(pages.ends))

@@ -10,10 +10,11 @@ import numpy as np
 from docseam.models.stream import lexicon
 from docseam.models.stream.cues import CUES, cues_of, item_number
 from docseam.models.stream.sheet import Sheet
+from docseam.models.vocabulary import Vocabulary
 
 # Sets are kept as bits, so that whole files are compared in a few array operations.
 SKETCHES = {"words": 32, "codes": 16, "names": 16, "head": 4, "header": 4, "footer": 4, "references": 4, "dates": 2}
-SKETCHES |= {"fonts": 2, "styles": 4, "subsets": 4}
+SKETCHES |= {"fonts": 2, "styles": 4, "subsets": 4, "rare": 64}  # only the last needs a vocabulary
 DESCRIPTION = np.dtype(
     [
         ("cues", np.float32, len(CUES)),
@@ -53,14 +54,20 @@ def describe(sheet: Sheet) -> tuple:
         "styles": styles,
         "subsets": [font.rpartition(" ")[0] for font in fonts if font[6:7] == "+"],
     }
+    sets["rare"] = []
     dark = 255 - sheet.page.thumbnail[..., 1].astype(np.uint16)
     rows = dark[0::3] + dark[1::3] + dark[2::3]
     grid = (rows[:, 0::3] + rows[:, 1::3] + rows[:, 2::3]) // 9
-    sketches = (_sketch(sets[name], size) for name, size in SKETCHES.items())
+    sketches = (sketch(sets[name], size) for name, size in SKETCHES.items())
     return cues_of(sheet), *_page_numbers(sheet), _items(sheet), zlib.crc32(main.encode()), grid, *sketches
 
 
-def _sketch(members: Iterable[str], size: int) -> np.ndarray:
+def rare_sketch(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
+    """Of the words that training did not find in several documents: mostly names and numbers of this one."""
+    return sketch((word for word in words if len(word) > 3 and word not in vocabulary.terms), SKETCHES["rare"])
+
+
+def sketch(members: Iterable[str], size: int) -> np.ndarray:
     bits = np.zeros(64 * size, bool)
     bits[np.array([zlib.crc32(member.encode()) for member in set(members)], np.int64) % len(bits)] = True
     return np.packbits(bits).view(np.uint64)

@@ -8,7 +8,7 @@ import numpy as np
 from docseam.models.stream.pairs import Pages, cut_features, feature_rows
 from docseam.models.stream.trees import Trees
 
-STRANGE, FAMILIAR = 0.35, 0.7  # in between, both judges count
+STRANGE, FAMILIAR = 0.4, 0.68  # in between, both judges count
 
 
 class Judges(NamedTuple):
@@ -35,7 +35,7 @@ class Judges(NamedTuple):
 
 
 def specialist_share(pages: Pages) -> np.ndarray:
-    """Knowing either side of a cut is enough, and so is a neighbourhood of known pages."""
+    """Mostly the neighbourhood decides: the specialist has met a stranger among known documents."""
     known = pages.familiarity
-    level = (np.maximum(known, pages.at(known, -1)) + pages.local_mean(known, 4)) / 2
+    level = 0.3 * np.maximum(known, pages.at(known, -1)) + 0.7 * pages.local_mean(known, 8)
     return np.clip((level - STRANGE) / (FAMILIAR - STRANGE), 0, 1)

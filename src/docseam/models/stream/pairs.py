@@ -8,7 +8,7 @@ from docseam.models.stream.cues import CUES, ENDING, LAYOUT, OPENING
 from docseam.models.stream.description import DESCRIPTION, SKETCHES
 
 Features = dict[str, np.ndarray]
-FIRST, LAST, UNTYPED, TYPES = 0, 1, 2, slice(3, None)  # in a record's scores
+FIRST, LAST, UNTYPED, BY_TYPE = 0, 1, 2, slice(3, None)  # in a record's scores
 NEAR, AROUND = 4, 10  # pages to each side that may count a page's number, or be its twin
 COMPARED = (
     "line_height",
@@ -25,7 +25,12 @@ COMPARED = (
 
 
 def record_type(types: int) -> np.dtype:
-    return np.dtype([("description", DESCRIPTION), ("scores", np.float32, 3 + max(2, types))])
+    return np.dtype([("description", DESCRIPTION), ("scores", np.float32, 3 + 3 * max(2, types))])
+
+
+def by_type(scores: np.ndarray) -> list[np.ndarray]:
+    """Views of each page's scores for being of a type, for opening a document of that type, and for ending one."""
+    return np.split(scores[:, BY_TYPE], 3, axis=1)
 
 
 class Pages:
@@ -35,7 +40,8 @@ class Pages:
         records = np.frombuffer(b"".join([np.ascontiguousarray(file).data for file in files]), files[0].dtype)
         self.seen = {name: np.ascontiguousarray(records["description"][name]) for name in DESCRIPTION.names or ()}
         self.scores = np.ascontiguousarray(records["scores"])
-        self.familiarity = self.scores[:, UNTYPED:].max(axis=1)
+        self.types = by_type(self.scores)[0]
+        self.familiarity = np.maximum(self.types.max(axis=1), self.scores[:, UNTYPED])
         lengths = np.array([len(file) for file in files])
         self.ends = np.cumsum(lengths)
         self.index = np.arange(len(records))
@@ -65,7 +71,7 @@ def cut_features(pages: Pages) -> Features:
     found |= {f"wording.after.{name}": cues[name] for name in OPENING}
     found |= {f"wording.before.{name}": pages.at(cues[name], -1) for name in ENDING}
     found["wording.sentence"] = found["wording.before.runs_on"] * cues["starts_lower"]
-    return found | _learnt(pages) | _numbering(pages) | _likeness(pages)
+    return found | _learnt(pages) | _roles(pages) | _numbering(pages) | _likeness(pages)
 
 
 def feature_rows(features: Features, names: Sequence[str]) -> np.ndarray:
@@ -73,9 +79,10 @@ def feature_rows(features: Features, names: Sequence[str]) -> np.ndarray:
 
 
 def _learnt(pages: Pages) -> Features:
-    first, last, types = pages.scores[:, FIRST], pages.scores[:, LAST], pages.scores[:, TYPES]
+    first, last, types = pages.scores[:, FIRST], pages.scores[:, LAST], pages.types
     top, before = types.max(axis=1), pages.at(types, -1)
-    unit = _unit(np.maximum(types, 0))
+    kinds = np.maximum(types, 0)
+    unit, behind = _unit(kinds), _unit(pages.at(kinds, -1) + 0.7 * pages.at(kinds, -2) + 0.5 * pages.at(kinds, -3))
     return {
         "learnt.first": first,
         "learnt.last": pages.at(last, -1),
@@ -88,8 +95,33 @@ def _learnt(pages: Pages) -> Features:
         "types.top_before": pages.at(top, -1),
         "types.top_around": pages.local_mean(top),
         "types.alike": _dot(unit, pages.at(unit, -1)),
+        "types.alike_behind": _dot(unit, behind),
+        "types.alike_wider": _dot(_unit(kinds + 0.5 * pages.at(kinds, 1)), behind),
+        "types.alike_around": _dot(pages.at(unit, 1), pages.at(unit, -1)),
         "types.loss": top + before.max(axis=1) - (types + before).max(axis=1),
     }
+
+
+def _roles(pages: Pages) -> Features:
+    """A page that would open most documents may be the usual third page of this type."""
+    types, openings, endings = by_type(pages.scores)
+    likely = np.maximum(types, 0) ** 3 + 1e-6
+    likely /= likely.sum(axis=1, keepdims=True)
+    later, opening = types - openings, openings.max(axis=1)
+    opens, closes = _dot(openings - later, likely), pages.at(_dot(2 * endings - types, likely), -1)
+    goes_on = _dot(later, pages.at(likely, -1))
+    found = {
+        "opens": opens,
+        "closes": closes,
+        "both": opens + closes,
+        "opening": opening,
+        "later": later.max(axis=1),
+        "goes_on": goes_on,
+        "ending": pages.at(endings.max(axis=1), -1),
+        "unfinished": pages.at((types - endings).max(axis=1), -1),
+        "balance": opening - goes_on + closes,
+    }
+    return {f"roles.{name}": values for name, values in found.items()}
 
 
 def _numbering(pages: Pages) -> Features:
@@ -138,11 +170,12 @@ def _likeness(pages: Pages) -> Features:
         wider = _alike(bits, pages.at(bits, -2))  # across the cut, a page further out on one side
         found[f"{name}_wider"] = np.maximum(wider, pages.at(wider, 1))
         found[f"{name}_differ"] = (1 - alike) * (filled & pages.at(filled, -1))
-        if name in ("words", "codes", "names", "references", "subsets", "styles"):
+        if name in ("words", "codes", "names", "references", "subsets", "styles", "rare"):
             found[f"{name}_best"] = np.maximum.reduce([alike, wider, pages.at(wider, 1), *_across(pages, bits, 3)])
         if name in ("words", "footer", "header", "references", "subsets", "styles"):
             found[f"{name}_here"] = alike - pages.local_mean(alike)
             found[f"{name}_drop"] = np.maximum(pages.at(alike, -1), pages.at(alike, 1)) - alike
+    found |= _shared_rarities(pages)
     font, font_before = pages.seen["font"], pages.at(pages.seen["font"], -1)
     found["font_changes"] = (font != font_before) & (font > 0) & (font_before > 0)
     found["font_stays"] = (font == font_before) * (font > 0) * (1 - pages.local_mean(font == font_before))
@@ -151,6 +184,20 @@ def _likeness(pages: Pages) -> Features:
     looks = {name: _unit(part.reshape(len(grid), -1), centred=True) for name, part in parts.items()}
     found |= {f"look_{name}": _dot(look, pages.at(look, -1)) for name, look in looks.items()}
     return {f"likeness.{name}": values for name, values in found.items()} | _twins(pages, looks["top"])
+
+
+def _shared_rarities(pages: Pages) -> Features:
+    """An attachment may share nothing with the page before it but a name from the document's first page."""
+    rare = pages.seen["rare"]
+    behind = pages.at(rare, -1) | pages.at(rare, -2) | pages.at(rare, -3)
+    found = {}
+    for name, (after, before) in {"next": (rare, pages.at(rare, -1)), "behind": (rare, behind)}.items():
+        one, other, shared = (
+            np.bitwise_count(bits).sum(axis=1, dtype=np.float32) for bits in (after, before, after & before)
+        )
+        chance = one * other / (64 * rare.shape[1])
+        found[f"rare_{name}"] = np.log1p(np.maximum(0, shared - chance) / np.sqrt(1 + chance))
+    return found
 
 
 def _across(pages: Pages, bits: np.ndarray, distance: int) -> list[np.ndarray]:

@@ -10,7 +10,7 @@ import numpy as np
 from docseam.models.stream.sheet import Sheet
 from docseam.models.vocabulary import WORD, Vocabulary, word_counts
 
-REGIONS = ("text", "head", "title", "ending", "shape")
+REGIONS = ("text", "head", "title", "lead", "ending", "shape")
 DIGITS = str.maketrans("123456789", "000000000")
 SHAPES = [
     (re.compile(pattern), mark)
@@ -30,6 +30,7 @@ def terms_of(sheet: Sheet) -> list[Mapping[str, float]]:
         {word: 1 + math.log(count) if count > 1 else count for word, count in word_counts(sheet.page).items()},
         _words(sheet, head, 160),
         _words(sheet, sorted({*large, *short}), 70, pairs=True),
+        _leads(sheet, sorted({*large, *short})),
         _words(sheet, last[-10:], -120),
         dict.fromkeys([*_shapes(sheet, range(min(5, sheet.count)), "^"), *_shapes(sheet, last[::-1][:4], "$")], 1),
     ]
@@ -42,6 +43,11 @@ def _words(sheet: Sheet, rows: Iterable[int], letters: int, pairs: bool = False)
         words = WORD.findall(text.translate(DIGITS))
         terms += words + ([f"{first} {second}" for first, second in pairwise(words)] if pairs else [])
     return dict.fromkeys(terms, 1)
+
+
+def _leads(sheet: Sheet, rows: Iterable[int]) -> dict[str, float]:
+    """The word that opens each title, which often names the type. It counts by its stem, since OCR garbles ends."""
+    return {found[0][:6]: 1 for row in rows if (found := WORD.search(sheet.lower[row])) and found[0].isalpha()}
 
 
 def _shapes(sheet: Sheet, rows: range, mark: str) -> Iterable[str]:

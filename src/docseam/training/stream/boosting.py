@@ -14,11 +14,11 @@ from docseam.training.stream.prior import BIAS, PRIOR
 DEPTH = 5
 BOOSTING: dict[str, Any] = {
     "objective": "binary",
-    "learning_rate": 0.08,
+    "learning_rate": 0.12,
     "max_depth": DEPTH,
     "num_leaves": 16,
-    "min_data_in_leaf": 40,
-    "min_sum_hessian_in_leaf": 0.5,
+    "min_data_in_leaf": 100,
+    "min_sum_hessian_in_leaf": 2.0,
     "lambda_l2": 5.0,
     "feature_fraction": 0.25,
     "extra_trees": True,
@@ -34,6 +34,7 @@ class Recipe(NamedTuple):
     stiffness: float  # how many distinct cuts' worth of data it takes to move a weight away from the prior
     linear_share: float  # of the logistic model's odds that the trees start from
     trees: int
+    shift: float = 0.0  # added to the odds afterwards
 
 
 def fit_trees(
@@ -46,6 +47,7 @@ def fit_trees(
         linear *= recipe.linear_share
         data = lightgbm.Dataset(rows, cuts, init_score=rows @ linear[:-1] + linear[-1])
         dumped = lightgbm.train(BOOSTING | {"seed": seed}, data, recipe.trees).dump_model()["tree_info"]
+    linear[-1] += recipe.shift
     inner, count = 2**DEPTH - 1, max(1, len(dumped))
     trees = Trees(
         linear, *(np.zeros((count, size), kind) for size, kind in ((inner, np.int64), (inner, "f4"), (inner + 1, "f4")))

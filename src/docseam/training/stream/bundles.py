@@ -10,12 +10,14 @@ import numpy as np
 from docseam.corpus.corpus import COPY, GLANCE, ORIGINAL, RESCAN
 from docseam.models.stream.pairs import Pages, record_type
 from docseam.training.stream.examples import Examples
+from docseam.training.stream.views import Views
 
 
 class Bundles(NamedTuple):
     pages: Pages
     starts: np.ndarray  # for each page, whether it starts a document
     documents: np.ndarray  # for each page, its document's number
+    strange: np.ndarray  # for each page, whether its type counts as untrained
 
 
 def draw_orders(examples: Examples, members: Sequence[int], rng: random.Random) -> list[list[int]]:
@@ -59,20 +61,26 @@ def _kinships(kind: str, group: str) -> list[tuple]:
     return [(kind, group), (None, group), (kind, None)]
 
 
-def assemble(examples: Examples, scores: np.ndarray, orders: Sequence[Sequence[int]], rng: random.Random) -> Bundles:
-    """Give each file a way in which its documents reached it."""
-    files, starts, documents = [], [], []
+def assemble(
+    examples: Examples, views: Views, strangers: float, orders: Sequence[Sequence[int]], rng: random.Random
+) -> Bundles:
+    """Give each file a way in which its documents reached it. A share of them is scored as if of an untrained type."""
+    files, starts, documents, strange = [], [], [], []
     for order in orders:
         way = rng.choices(["native", "rescanned", "mixed"], [5, 3, 2])[0]
         rows = [examples.versions[member][_version(examples.versions[member], way, rng)] for member in order]
         joined = np.concatenate(rows)
-        file = np.zeros(len(joined), record_type(scores.shape[1] - 3))
-        file["description"], file["scores"] = examples.descriptions[joined], scores[joined]
+        file = np.zeros(len(joined), record_type(views.familiar.shape[1] // 3 - 1))
+        file["description"], file["scores"] = examples.descriptions[joined], views.familiar[joined]
+        lengths = list(map(len, rows))
+        strange.append(np.repeat([views.strange is not None and rng.random() < strangers for _ in rows], lengths))
+        if views.strange is not None:
+            file["scores"][strange[-1]] = views.strange[joined[strange[-1]]]
         _mark(file["description"], rng)
         files.append(file)
         starts += [own == own[0] for own in rows]
-        documents.append(np.repeat(order, list(map(len, rows))))
-    return Bundles(Pages(files), np.concatenate(starts), np.concatenate(documents))
+        documents.append(np.repeat(order, lengths))
+    return Bundles(Pages(files), *map(np.concatenate, (starts, documents, strange)))
 
 
 def _version(versions: dict[str, np.ndarray], way: str, rng: random.Random) -> str:

@@ -8,15 +8,14 @@ from sklearn.linear_model import LogisticRegression
 
 from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
 from docseam.evaluation.protocols import type_positions
-from docseam.models.model import UNKNOWN, Calibration, Card
+from docseam.models.model import UNKNOWN, Calibration, Card, sigmoid
 from docseam.models.stream.decoding import STRANGENESS, decode, type_scores
 from docseam.training.calibration import fit_calibration, review_level
 from docseam.training.stream.cuts import Trial
 from docseam.training.stream.examples import Examples
 
-STRANGERS = 0.08  # the share of documents expected to be of no trained type
+STRANGERS = 0.03  # the share of documents expected to be of no trained type
 LOWEST_SCORE, STEEPNESS = 0.5, 20  # the rule when there are too few types to leave some out
-CAUTION = 0.6  # of the errors that the target allows: the trials are few, and so is luck in them
 
 
 def fit_stranger(examples: Examples, trials: Sequence[Trial], card: Card) -> np.ndarray:
@@ -28,8 +27,9 @@ def fit_stranger(examples: Examples, trials: Sequence[Trial], card: Card) -> np.
     typed, signs, strange = (examples.documents["type"] != "").to_numpy(), [], []
     for trial in trials:
         starts = np.flatnonzero(trial.bundles.starts)
-        signs.append(type_scores(trial.bundles.pages, starts)[1][typed[trial.bundles.documents[starts]]])
-        strange += [trial.strange] * len(signs[-1])
+        own = typed[trial.bundles.documents[starts]]
+        signs.append(type_scores(trial.bundles.pages, starts)[1][own])
+        strange += trial.bundles.strange[starts][own].tolist()
     if not any(strange):
         weights[STRANGENESS.index("top")], weights[-1] = -STEEPNESS, STEEPNESS * LOWEST_SCORE
         return weights
@@ -45,9 +45,17 @@ def fit_confidence(
     outcomes = [outcome_of(examples, trial, stranger, card) for trial in trials]
     evidence = np.concatenate([outcome.evidence for outcome in outcomes])
     right = np.concatenate([outcome.right for outcome in outcomes])
-    familiar = np.repeat([not trial.strange for trial in trials], [len(outcome.right) for outcome in outcomes])
-    calibration = fit_calibration(evidence, right, 3 * len(examples.documents), precision)
-    level = review_level(calibration(evidence[familiar]), right[familiar], 1 - CAUTION * (1 - precision))
+    familiar = np.repeat(
+        [not trial.bundles.strange.any() for trial in trials], [len(outcome.right) for outcome in outcomes]
+    )
+    # Trials without any error would not show that a doubtful cut matters, so some answers take its odds as they are.
+    doubts = np.repeat(np.median(evidence, axis=0, keepdims=True), 60, axis=0)
+    doubts[:, 0], doubts[:, 1] = np.arange(60) // 20, 0
+    as_likely = np.arange(60) % 20 < 20 * sigmoid(doubts[:, 0])
+    calibration = fit_calibration(
+        np.vstack([evidence, doubts]), np.append(right, as_likely), 4 * len(examples.documents), precision
+    )
+    level = review_level(calibration(evidence[familiar]), right[familiar], precision)
     return replace(calibration, review_below=level, review_unknown=bool(card.types))
 
 
@@ -55,8 +63,7 @@ def outcome_of(examples: Examples, trial: Trial, stranger: np.ndarray, card: Car
     pages, starts = trial.bundles.pages, np.flatnonzero(trial.bundles.starts)
     documents, lengths = trial.bundles.documents[starts], np.diff(starts, append=len(pages.index))
     types = type_positions(card, examples.documents["type"].tolist())[documents]
-    if trial.strange:
-        types = np.where(types == ANY_TYPE, ANY_TYPE, UNKNOWN)
+    types[trial.bundles.strange[starts] & (types != ANY_TYPE)] = UNKNOWN
     bounds = starts.searchsorted(pages.ends[:-1])
     truths = list(map(Truth, *(np.split(values, bounds) for values in (lengths, types, documents))))
     return Outcome(truths, decode(pages, trial.odds, stranger, len(card.types)), card.calibration)

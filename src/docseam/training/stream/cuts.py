@@ -13,9 +13,12 @@ from docseam.training.stream.bundles import Bundles, assemble, draw_orders
 from docseam.training.stream.examples import Examples
 from docseam.training.stream.views import Views
 
-SPECIALIST, GENERALIST = Recipe(30, 0.5, 150), Recipe(400, 1, 0)
-PASSES, STRANGE_PASSES, TRIAL_PASSES = 8, 2, 6  # over the documents, in new bundles each time
-MOST_PAGES = 100_000  # a large archive needs fewer passes
+# Trees meet each inner seam many times and each cut once, so they cut unseen documents too readily.
+SPECIALIST = Recipe(stiffness=10, linear_share=0.15, trees=200, shift=-0.7)
+GENERALIST = Recipe(stiffness=600, linear_share=1, trees=0)
+PASSES, STRANGE_PASSES, TRIAL_PASSES = 10, 2, 8  # over the documents, in new bundles each time
+STRANGERS = 0.04  # the share of the specialist's documents that are scored as if of no trained type
+MOST_PAGES = 50_000  # a large archive needs fewer passes
 
 
 class Trial(NamedTuple):
@@ -23,38 +26,32 @@ class Trial(NamedTuple):
 
     bundles: Bundles
     odds: np.ndarray
-    strange: bool
 
 
 def fit_judges(examples: Examples, views: Views, rng: random.Random) -> tuple[Judges, list[Trial]]:
     pages = examples.documents["pages"].to_numpy()
 
-    def bundles_of(chosen: np.ndarray, scores: np.ndarray, passes: int) -> Bundles:
+    def bundles_of(chosen: np.ndarray, strangers: float, passes: int) -> Bundles:
         members = np.flatnonzero(chosen).tolist()
         passes = max(1, min(passes, MOST_PAGES // pages[chosen].sum()))
-        return assemble(
-            examples, scores, [order for _ in range(passes) for order in draw_orders(examples, members, rng)], rng
-        )
+        orders = [order for _ in range(passes) for order in draw_orders(examples, members, rng)]
+        return assemble(examples, views, strangers, orders, rng)
 
-    def judge(chosen: np.ndarray, scores: np.ndarray, passes: int, recipe: Recipe) -> tuple[list[str], Trees]:
-        bundles = bundles_of(chosen, scores, passes)
+    def judge(chosen: np.ndarray, strangers: float, passes: int, recipe: Recipe) -> tuple[list[str], Trees]:
+        bundles = bundles_of(chosen, strangers, passes)
         features, inner = cut_features(bundles.pages), bundles.pages.has(-1)
-        rows = feature_rows(features, list(features))[inner]
-        seed = rng.randrange(2**31)
-        return list(features), fit_trees(rows, list(features), bundles.starts[inner], pages[chosen].sum(), recipe, seed)
+        names, seed = list(features), rng.randrange(2**31)
+        rows = feature_rows(features, names)[inner]
+        return names, fit_trees(rows, names, bundles.starts[inner], pages[chosen].sum(), recipe, seed)
 
     members, trials = [], []
     for fold in np.unique(views.folds):
         unseen = views.folds == fold
         seen = ~unseen if not unseen.all() else unseen
-        features, specialist = judge(seen, views.familiar, PASSES, SPECIALIST)
-        _, generalist = judge(
-            seen, views.familiar if views.strange is None else views.strange, STRANGE_PASSES, GENERALIST
-        )
-        members.append(Judges(features, specialist, generalist))
-        for scores, passes in ((views.familiar, TRIAL_PASSES), (views.strange, 1)):
-            if scores is not None:
-                bundles = bundles_of(unseen, scores, passes)
-                trials.append(Trial(bundles, members[-1].odds(bundles.pages), scores is views.strange))
+        features, specialist = judge(seen, STRANGERS, PASSES, SPECIALIST)
+        members.append(Judges(features, specialist, judge(seen, 1, STRANGE_PASSES, GENERALIST)[1]))
+        for strangers, passes in ((0, TRIAL_PASSES), (1, 1)):
+            bundles = bundles_of(unseen, strangers, passes)
+            trials.append(Trial(bundles, members[-1].odds(bundles.pages)))
     _, specialists, generalists = zip(*members, strict=True)
     return Judges(features, averaged(specialists), averaged(generalists)), trials

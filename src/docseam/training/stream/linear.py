@@ -6,25 +6,27 @@ import numpy as np
 from scipy import sparse
 
 from docseam.models.stream.cues import CUES
-from docseam.models.stream.pairs import FIRST, LAST, TYPES, UNTYPED, record_type
+from docseam.models.stream.pairs import BY_TYPE, FIRST, LAST, UNTYPED, by_type, record_type
 from docseam.models.stream.terms import LOOK, REGIONS, dense_of, weighed
 from docseam.models.vocabulary import Vocabulary
 from docseam.training.stream.examples import Examples
 from docseam.training.vectors import sparse_rows
 
-TERMS_A_REGION = {"text": 20_000, "head": 5000, "title": 5000, "ending": 4000, "shape": 3000}
+TERMS_A_REGION = {"text": 20_000, "head": 5000, "title": 5000, "lead": 1000, "ending": 4000, "shape": 3000}
 # How much each kind of input counts, for first pages, last pages, likeness to untyped documents, and types.
 SCALES = {
     "text": (0.5, 0.6, 1.0, 1.0),
     "head": (0.7, 0.2, 0.5, 0.5),
     "title": (0.6, 0.1, 0.4, 0.5),
+    "lead": (0.4, 0.0, 0.2, 0.6),
     "ending": (0.3, 0.8, 0.3, 0.3),
     "shape": (0.7, 0.7, 0.0, 0.2),
     "cues": (0.1, 0.1, 0.0, 0.02),
     "look": (0.3, 0.3, 0.0, 0.2),
 }
-PENALTIES = (1.0, 1.0, 1.0, 0.15)
-STEPS = 25
+PENALTIES = (1.0, 1.0, 30.0, 0.2)  # the third is high, so that it takes many like pages to score well
+UNTYPED_TARGET = 1.8  # the penalty shrinks it: with some hundred like documents a page scores as a known type does
+STEPS = 18
 
 
 class Linear:
@@ -52,11 +54,13 @@ class Linear:
         kinds = examples.documents["type"].to_numpy()[self.pages["document"]]
         self.targets = np.zeros((len(kinds), width), np.float32)
         self.targets[:, FIRST], self.targets[:, LAST] = self.pages["first"] - 0.5, self.pages["last"] - 0.5
-        self.targets[:, UNTYPED] = kinds == ""
-        self.targets[:, TYPES][:, : len(types)] = kinds[:, None] == np.array(types, object)
+        self.targets[:, UNTYPED] = UNTYPED_TARGET * (kinds == "")
+        own = kinds[:, None] == np.array(types, object)
+        for targets, role in zip(by_type(self.targets), (True, self.pages["first"], self.pages["last"]), strict=True):
+            targets[:, : len(types)] = own & np.reshape(np.asarray(role), (-1, 1))
         self.weights = np.repeat(self.pages["weight"].to_numpy(np.float32)[:, None], width, axis=1)
-        later = np.where(self.pages["first"], 1, self.pages["length"] ** -0.5)
-        self.weights[:, TYPES] *= ((kinds != "") * later)[:, None]
+        later = np.where(self.pages["first"], 1.3, self.pages["length"] ** -0.5)
+        self.weights[:, BY_TYPE] *= ((kinds != "") * later)[:, None]
 
     def solve(self, documents: np.ndarray) -> np.ndarray:
         """Coefficients fitted on a mask of documents: conjugate gradients, for all outputs at once."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from docseam.models.stream.pairs import TYPES, UNTYPED
+from docseam.models.stream.pairs import BY_TYPE, by_type
 from docseam.training.stream.linear import Linear
 
 FOLDS, STRANGE_FOLDS = 5, 3
@@ -31,8 +31,6 @@ def views_of(linear: Linear, documents: pd.DataFrame, rng: random.Random) -> tup
         strange = linear.held_out(np.array(rng.sample(range(len(names)), len(names)))[members] % STRANGE_FOLDS)
     scale, own = np.ones(familiar.shape[1], np.float32), typed[linear.pages["document"]]
     if own.any():
-        scale[TYPES] = 1 / max(0.1, np.median(familiar[own, TYPES].max(axis=1)))
-    if not own.all():
-        scale[UNTYPED] = 1 / max(0.1, np.median(familiar[~own, UNTYPED]))
+        scale[BY_TYPE] = 1 / max(0.1, np.median(by_type(familiar[own])[0].max(axis=1)))
     views = Views(folds, familiar * scale, None if strange is None else strange * scale)
     return views, linear.solve(np.ones(len(documents), bool)) * scale

@@ -1,0 +1,207 @@
+"""Measures `stream` beside `svm` on documents that they never trained on. docs/results.md holds the figures.
+
+    python benchmarks/accuracy.py WORKSPACE DATA [EXPERIMENT...]
+
+WORKSPACE has been trained on DATA/archive. DATA also holds bundles, tobacco800, archive_nl and archive_rare.
+"""
+
+import random
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from tempfile import mkdtemp
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from docseam.corpus.corpus import COPY, GLANCE, ORIGINAL, Corpus
+from docseam.corpus.ingest import ingest
+from docseam.corpus.reading import Job, read_versions
+from docseam.corpus.sources import list_source
+from docseam.evaluation.metrics import Outcome
+from docseam.evaluation.protocols import PROTOCOLS, Examiner, real_bundles
+from docseam.models.model import UNKNOWN, Calibration, Card, Model, load_model
+from docseam.models.stream.pairs import cut_features
+from docseam.models.vocabulary import Vocabulary, word_counts
+from docseam.pipeline import data
+from docseam.pipeline.workspace import Workspace
+from docseam.training.stream.examples import Examples
+from docseam.training.stream.fit import fit_stream
+from docseam.training.svm import fit_svm
+from docseam.training.vectors import sparse_rows
+from docseam.workers import Workers
+
+FOLDS, SETS = 5, 20
+EVIDENCE = ("layout", "wording", "numbers", "likeness twins", "learnt", "types roles")
+SHOWN = ("split_accuracy", "page_accuracy", "document_accuracy", "flawless_files", "boundary_f1", "panoptic_quality")
+WORKSPACE, DATA = Workspace(sys.argv[1]), Path(sys.argv[2])
+PARAMS = WORKSPACE.params_file().checked()
+
+
+@cache
+def source(name: str) -> Corpus:
+    if name in ("archive", "archive and copies"):
+        return data.load_corpus(data.RESCANNED, *([] if name == "archive" else [data.AUGMENTED]), root=WORKSPACE.root)
+    with WORKSPACE.scratch() as (scratch, pages), Workers() as workers:
+        documents = ingest(list_source(DATA / name), scratch, pages, workers)[0].to_pandas()
+        jobs = [Job(row, [ORIGINAL, GLANCE]) for row in documents.drop_duplicates("id").itertuples()]
+        table, _ = read_versions(jobs, PARAMS.reading, PARAMS.seed, pages, workers, name)
+    return Corpus(documents.assign(cluster=documents["id"]), table)
+
+
+@cache
+def described(*names: str) -> tuple[Corpus, Examples]:
+    documents = pd.concat([source(name).documents for name in names], ignore_index=True)
+    corpus = Corpus(documents, pa.concat_tables([source(name).table for name in names]))
+    return corpus, Examples.of(corpus, documents.drop_duplicates("id"))
+
+
+def new_folder(name: str, documents: pd.DataFrame) -> Path:
+    folder = Path(mkdtemp(prefix="docseam-accuracy-"))
+    Card(name, tuple(sorted(set(documents["type"]) - {""})), PARAMS.reading).save(folder)
+    return folder
+
+
+def stream(examples: Examples, documents: pd.DataFrame) -> Model:
+    folder, own = (
+        new_folder("stream", documents),
+        examples.only(examples.documents["id"].isin(documents["id"]).to_numpy()),
+    )
+    fit_stream(own, PARAMS.vectorize.min_documents, PARAMS.review.precision, PARAMS.seed, folder)
+    return load_model(folder)
+
+
+def svm(corpus: Corpus, documents: pd.DataFrame) -> Model:
+    folder, counts = new_folder("svm", documents), [word_counts(page) for page in corpus.every_page()]
+    pages = ([counts[row] for row in corpus.rows[name][ORIGINAL]] for name in documents["id"])
+    vocabulary = Vocabulary.fit(pages, PARAMS.vectorize.words, PARAMS.vectorize.min_documents)
+    vocabulary.save(folder)
+    vectors = sparse_rows(map(vocabulary.weigh, counts), len(vocabulary))
+    fit_svm(Corpus(documents, corpus.table), documents, vectors, PARAMS.svm.c, PARAMS.seed, folder)
+    return load_model(folder)
+
+
+def folds(documents: pd.DataFrame, unit: str = "cluster") -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    """Training and test documents. Near-duplicates, or a bundle's documents, stay together."""
+    units = documents.sample(frac=1, random_state=0).drop_duplicates(unit).sort_values("type", kind="stable")[unit]
+    fold = documents[unit].map(dict(zip(units, np.arange(len(units)) % FOLDS, strict=True)))
+    for number in range(FOLDS):
+        test = documents[fold == number]
+        yield documents[~documents["id"].isin(test["id"])], test
+
+
+def show(title: str, outcomes: Sequence[Outcome]) -> None:
+    """Pooled, each score with the half width of its 95% interval."""
+    truths = [
+        truth._replace(units=truth.units + number * 10**6)
+        for number, own in enumerate(outcomes)
+        for truth in own.truths
+    ]
+    pooled = Outcome(truths, [verdict for own in outcomes for verdict in own.verdicts], Calibration())
+    files = pooled.files.dropna(axis=1, how="all")
+    cells = [f"{name} {files[name].mean():.1%} ± {pooled.interval(files[name]):.1%}" for name in SHOWN if name in files]
+    unflagged = np.concatenate([own.unflagged for own in outcomes])
+    confidence = np.concatenate([own.calibration(own.evidence) for own in outcomes])
+    gap = np.abs(np.bincount((confidence * 10).astype(int), confidence - pooled.right)).sum() / len(confidence)
+    unknown = np.concatenate([verdict.types for verdict in pooled.verdicts]) == UNKNOWN
+    cells += [f"unflagged {unflagged.mean():.1%}", f"{pooled.right[unflagged].sum()} of {unflagged.sum()} right"]
+    print(f"{title}: {', '.join(cells)}, calibration error {gap:.1%}, unknown {unknown.mean():.1%}", flush=True)
+
+
+def by_protocols(title: str, corpus: Corpus, fitted: Iterable[tuple[Model, pd.DataFrame]], sets: int = SETS) -> None:
+    examiners = [(Examiner(model, corpus), test) for model, test in fitted]
+    for name, protocol in PROTOCOLS.items():
+        outcomes = [own for examiner, test in examiners if (own := examiner.by_protocol(test, protocol, sets, 1))]
+        if outcomes:
+            show(f"{title}, {name}", outcomes)
+
+
+def five_folds(title: str, name: str) -> None:
+    corpus, examples = described(name)
+    by_protocols(title, corpus, ((stream(examples, train), test) for train, test in folds(corpus.documents)))
+
+
+def archive() -> None:
+    five_folds("stream", "archive")
+
+
+def baseline() -> None:
+    corpus = source("archive")
+    by_protocols("svm", corpus, ((svm(corpus, train), test) for train, test in folds(corpus.documents)))
+
+
+def copies() -> None:
+    """Only the training partition has augmented copies."""
+    five_folds(f"stream with each {COPY}", "archive and copies")
+
+
+def dutch() -> None:
+    five_folds("archive_nl", "archive_nl")
+
+
+def evidence() -> None:
+    for kinds in EVIDENCE:
+
+        def fewer(pages: object, kinds: str = kinds) -> dict[str, np.ndarray]:
+            return {name: row for name, row in cut_features(pages).items() if name.split(".")[0] not in kinds.split()}
+
+        with patch("docseam.training.stream.cuts.cut_features", fewer):
+            five_folds(f"without {kinds}", "archive")
+
+
+def few() -> None:
+    corpus, examples = described("archive")
+    fitted = (
+        (stream(examples, train.groupby("type").sample(5, random_state=0)), test)
+        for train, test in folds(corpus.documents)
+    )
+    by_protocols("five documents a type", corpus, fitted)
+
+
+def strangers() -> None:
+    """A fifth of the types at a time is left out of training, and tested among known documents."""
+    corpus, examples = described("archive")
+    types, fitted = random.Random(0).sample(corpus.types, len(corpus.types)), []
+    for number, (train, test) in enumerate(folds(corpus.documents)):
+        model = stream(examples, train[~train["type"].isin(types[number::FOLDS])])
+        fitted.append((model, test))
+    by_protocols("with untrained types", corpus, fitted)
+    for title, name in (("untrained types", "archive"), ("archive_rare", "archive_rare")):
+        outcomes = []
+        for model, _ in fitted:
+            documents = source(name).documents
+            documents = documents[~documents["type"].isin(model.card.types)]
+            outcomes.append(Examiner(model, source(name)).on_files(documents, [[at] for at in range(len(documents))]))
+        show(f"{title}, each alone", outcomes)
+
+
+def tobacco() -> None:
+    corpus, examples = described("tobacco800")
+    fitted = [(stream(examples, train), test) for train, test in folds(corpus.documents, "bundle")]
+    outcomes = [Examiner(model, corpus).on_files(test, real_bundles(test)) for model, test in fitted]
+    show("tobacco800", outcomes)
+    print("  split accuracy by stream:", sorted(round(score, 3) for own in outcomes for score in own.files[SHOWN[0]]))
+
+
+def organisations() -> None:
+    corpus, examples = described("archive", "archive_nl", "bundles", "tobacco800")
+    documents, outcomes = corpus.documents, []
+    office = documents["group"].str.extract(r"^([a-z]+)")[0]  # a bundle's group is its file's name
+    in_bundles = documents["id"].isin(source("bundles").documents["id"]) & (documents["bundle"] != "")
+    for name in office[in_bundles].unique():
+        test = documents[(office == name) & in_bundles]
+        model = stream(examples, documents[(office != name) & ~documents["id"].isin(test["id"])])
+        outcomes.append(Examiner(model, corpus).on_files(test, real_bundles(test)))
+        show(name, outcomes[-1:])
+    show("each organisation left out", outcomes)
+
+
+EXPERIMENTS = (archive, baseline, organisations, tobacco, strangers, few, dutch, copies, evidence)
+
+if __name__ == "__main__":
+    for experiment in EXPERIMENTS:
+        if experiment.__name__ in sys.argv[3:] or len(sys.argv) == 3:
+            experiment()
