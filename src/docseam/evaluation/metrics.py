@@ -57,7 +57,7 @@ class Outcome:
 
     def summary(self) -> dict[str, float]:
         """Means of the sets' means (thesis, 5.3.2), each with its deviation and the half width of its 95% interval."""
-        scores = {}
+        scores: dict[str, float] = {}
         for name, values in self.files.dropna(axis=1, how="all").items():
             means = self.by_set(values)
             scores |= {
@@ -82,7 +82,7 @@ class Outcome:
         """A jackknife: files share documents, so each document is left out in turn, with all its files."""
         known = np.flatnonzero(values.notna())
         scores = values.to_numpy(float)[known]
-        units = [np.unique(self.truths[file].units) for file in known]
+        units = [np.unique(self.truths[file].units) for file in known.tolist()]
         members = np.unique(np.concatenate(units), return_inverse=True)[1]
         left = len(scores) - np.bincount(members)
         without = scores.sum() - np.bincount(members, np.repeat(scores, list(map(len, units))))

@@ -32,7 +32,7 @@ def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSetti
         if chosen.empty:
             return 0.0
         spread = chosen.iloc[np.unique(((np.arange(count) + 0.5) / count * len(chosen)).astype(int))]
-        read(*chosen.iloc[0][["path", "number"]], False)  # the first reading loads libraries and networks
+        read(chosen["path"].iloc[0], chosen["number"].iloc[0], False)  # the first reading loads libraries and networks
         return fmean(read(row.path, row.number, whole) for row in spread.itertuples())
 
     places = [

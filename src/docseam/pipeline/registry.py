@@ -161,7 +161,7 @@ class Registry:
         try:
             yield
         finally:
-            mlflow.set_tracking_uri(None)  # type: ignore[arg-type]
+            mlflow.set_tracking_uri(None)
 
 
 def _sqlite(path: Path) -> str:

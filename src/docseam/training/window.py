@@ -45,7 +45,7 @@ class Training(lightning.LightningModule):
 
     def __init__(self, network: WindowNetwork, settings: Settings, seed: int, anneal: bool = False) -> None:
         super().__init__()
-        self.losses = Losses(network.to(memory_format=torch.channels_last), settings)  # type: ignore[call-overload]
+        self.losses = Losses(network.to(memory_format=torch.channels_last), settings)
         self.settings, self.seed, self.anneal = settings, seed, anneal
         self.epochs: Epochs = []
         self.best: dict[str, Tensor] = {}
@@ -130,7 +130,7 @@ def fit(
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+    torch.utils.deterministic.fill_uninitialized_memory = False
     with warnings.catch_warnings(action="ignore"):
         trainer.fit(training, train, validation, ckpt_path=resume, weights_only=True)
 

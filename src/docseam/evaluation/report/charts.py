@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
 WIDTH = 10.5  # of the page, in inches
@@ -19,7 +20,7 @@ STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "docseam",
     "text.parse_math": False,
-    "axes.prop_cycle": matplotlib.cycler(color=[ACCENT, SECOND, "#2b8a57", MUTED]),
+    "axes.prop_cycle": cycler(color=[ACCENT, SECOND, "#2b8a57", MUTED]),
     "axes.edgecolor": MUTED,
     "axes.spines.top": False,
     "axes.spines.right": False,

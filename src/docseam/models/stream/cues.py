@@ -109,7 +109,7 @@ def _opening(sheet: Sheet) -> dict[str, float]:
             (item := item_number(sheet.lower[row])) % 100 > 1 or (not item and sheet.texts[row][:1] in ("•", "·", "▪"))
             for row in sheet.body[:2]
         ),
-        "starts_prose": np.mean(sheet.width[first : first + 3] > PROSE),
+        "starts_prose": (sheet.width[first : first + 3] > PROSE).mean(),
     }
 
 
@@ -126,7 +126,7 @@ def _ending(sheet: Sheet) -> dict[str, float]:
         "runs_on": sheet.width[last] > PROSE
         and sheet.bottom[last] > 0.75
         and (final[-1:].islower() or final[-1:] in ",-;"),
-        "ends_prose": np.mean(sheet.width[sheet.ending[-3:]] > PROSE),
+        "ends_prose": (sheet.width[sheet.ending[-3:]] > PROSE).mean(),
         "ends_stop": final.endswith("."),
     }
 

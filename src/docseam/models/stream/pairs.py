@@ -165,7 +165,7 @@ def _likeness(pages: Pages) -> Features:
     found = {}
     for name in SKETCHES:
         bits = pages.seen[name]
-        alike, filled = _alike(bits, pages.at(bits, -1)), bits.any(axis=1)
+        alike, filled = _alike(bits, pages.at(bits, -1)), bits.max(axis=1) > 0
         found[name] = alike
         wider = _alike(bits, pages.at(bits, -2))  # across the cut, a page further out on one side
         found[f"{name}_wider"] = np.maximum(wider, pages.at(wider, 1))

@@ -85,7 +85,5 @@ def _logistic(rows: np.ndarray, names: Sequence[str], cuts: np.ndarray, weight: 
 
 
 def averaged(members: Sequence[Trees]) -> Trees:
-    linear, features, thresholds, leaves = zip(*members, strict=True)
-    return Trees(
-        np.mean(linear, axis=0), *map(np.concatenate, (features, thresholds)), np.concatenate(leaves) / len(members)
-    )
+    linear, features, thresholds, leaves = (np.concatenate(arrays) for arrays in zip(*members, strict=True))
+    return Trees(linear.reshape(len(members), -1).mean(axis=0), features, thresholds, leaves / len(members))

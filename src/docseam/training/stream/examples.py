@@ -25,7 +25,8 @@ class Examples:
     def of(cls, corpus: Corpus, documents: pd.DataFrame) -> Self:
         """Blank pages are left out, as they are when splitting."""
         versions: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
-        descriptions, terms = [], []
+        descriptions = []
+        terms: list[list[Mapping[str, float]]] = []
         for name in documents["id"]:
             for version in corpus.rows[name]:
                 sheets = [Sheet(page) for page in corpus.pages(name, version) if not page.blank]
