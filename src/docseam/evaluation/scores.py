@@ -26,6 +26,6 @@ def flattened(outcomes: Mapping[str, Outcome]) -> Scores:
 
 
 def best_model(scores: Mapping[str, Mapping[str, Scores]]) -> str:
-    """By validation document accuracy. The harder protocols settle a tie."""
+    """By validation document accuracy. The harder protocols settle a tie, and then the default model."""
     keys = ["document_accuracy", *(f"{protocol}/document_accuracy" for protocol in PROTOCOLS)]
-    return max(scores, key=lambda name: [scores[name]["validation"].get(key, 0) for key in keys])
+    return max(scores, key=lambda name: [*(scores[name]["validation"].get(key, 0) for key in keys), name == "stream"])
