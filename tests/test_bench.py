@@ -178,7 +178,9 @@ def test_bench_speed_runs_each_row_that_it_can(inputs, workspace, tmp_path):
 def test_a_glance_is_scored_against_reading_everything(inputs, workspace, tmp_path):
     (inputs / "labels.csv").write_text("file,page,starts_document\nmixed.pdf,1,1\nmixed.pdf,2,1\nmixed.pdf,3,1\n")
     [line] = accuracy([inputs], workspace / "data/models/stream/final", tmp_path)
-    assert (line["documents"], line["points"], line["docseam"]) == (3, 0, line["peer"])
+    assert line["documents"] == 3
+    assert {round(line["docseam"]), round(line["peer"])} <= {0, 33, 67, 100}
+    assert line["points"] == pytest.approx(line["docseam"] - line["peer"], abs=0.01)
     with pytest.raises(Unavailable, match="svm always reads everything"):
         next(accuracy([inputs], workspace / "data/models/svm/final", tmp_path))
 

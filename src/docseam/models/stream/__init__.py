@@ -18,7 +18,7 @@ from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import Page
 
 WEIGHTS, NAMES = "stream.safetensors", "stream.json"
-UNSURE_CUT = 0.15  # how far from certain a cut must be for its pages to be read whole
+UNSURE_CUT = 0.4  # how far from certain a cut must be for its pages to be read whole; reading more gains nothing
 
 
 class Stream(Model):
