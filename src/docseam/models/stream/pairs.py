@@ -191,12 +191,9 @@ def _shared_rarities(pages: Pages) -> Features:
     rare = pages.seen["rare"]
     behind = pages.at(rare, -1) | pages.at(rare, -2) | pages.at(rare, -3)
     found = {}
-    for name, (after, before) in {"next": (rare, pages.at(rare, -1)), "behind": (rare, behind)}.items():
-        one, other, shared = (
-            np.bitwise_count(bits).sum(axis=1, dtype=np.float32) for bits in (after, before, after & before)
-        )
-        chance = one * other / (64 * rare.shape[1])
-        found[f"rare_{name}"] = np.log1p(np.maximum(0, shared - chance) / np.sqrt(1 + chance))
+    for name, before in {"next": pages.at(rare, -1), "behind": behind}.items():
+        beyond, chance, _ = _overlap(rare, before)
+        found[f"rare_{name}"] = np.log1p(beyond / np.sqrt(1 + chance))
     return found
 
 
@@ -222,11 +219,17 @@ def _twins(pages: Pages, tops: np.ndarray) -> Features:
 
 def _alike(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The cosine of two rows of sketches, less what they share by chance."""
+    beyond, chance, size = _overlap(first, second)
+    return beyond / np.maximum(1, size - chance)
+
+
+def _overlap(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The bits that two rows of sketches share beyond chance, those shared by chance, and their mean size."""
     one, other, shared = (
         np.bitwise_count(bits).sum(axis=1, dtype=np.float32) for bits in (first, second, first & second)
     )
     chance = one * other / (64 * first.shape[1])
-    return np.maximum(0, shared - chance) / np.maximum(1, np.sqrt(one * other) - chance)
+    return np.maximum(0, shared - chance), chance, np.sqrt(one * other)
 
 
 def _unit(rows: np.ndarray, centred: bool = False) -> np.ndarray:
