@@ -6,13 +6,13 @@ import re
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager, suppress
 from itertools import groupby
 
 import numpy as np
 import pymupdf
 from safetensors.numpy import save_file
+from support import until
 
 from docseam.defaults import default_params
 from docseam.models.model import Card
@@ -131,14 +131,6 @@ def running(*command, env=None, **options):
 def started(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return running(sys.executable, "-m", "docseam", *arguments, **pipes, **options)
-
-
-def until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.005)
-    return value
 
 
 def waiting_process(faults):

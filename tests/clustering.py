@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 import s3fs
-from bundling import running, until
+from bundling import running
+from support import until
 
 HOST = "127.0.0.1"
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

@@ -5,12 +5,12 @@ import os
 import re
 import subprocess
 import sys
-import time
 import zipfile
 from contextlib import contextmanager
 
 import httpx
 import pymupdf
+from support import until
 
 PATIENCE = 180  # seconds; only a broken test waits this long
 
@@ -55,14 +55,6 @@ def serve(workspace, *options, env=None):
             process.wait(PATIENCE)
         finally:
             process.kill()
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return value
 
 
 def numbered(pages, word="page", **saving):

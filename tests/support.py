@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,15 @@ def docseam(*arguments, cwd=None, env=None, status=0, prefix=()):
     done = subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True)
     assert done.returncode == status, done.stderr[-4000:]
     return done
+
+
+def until(condition, seconds=600):
+    """Its first true value. A cheap condition is looked at often, and a costly one leaves the cores to others."""
+    deadline = time.monotonic() + seconds
+    while (asked := time.monotonic()) and not (value := condition()):
+        assert asked < deadline, "waited in vain"
+        time.sleep(min(0.3, 0.005 + 10 * (time.monotonic() - asked)))
+    return value
 
 
 def json_lines(done):

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from support import copy_workspace, docseam
-from training import PER_TYPE, TYPES, running, server, until
+from support import copy_workspace, docseam, until
+from training import PER_TYPE, TYPES, running, server
 
 from docseam.demo.archive import write_archive, write_dossier
 from docseam.files import read_json

@@ -3,8 +3,8 @@
 import subprocess
 
 import psutil
-from support import DOCSEAM, docseam
-from training import QUICK, tool, until
+from support import DOCSEAM, docseam, until
+from training import QUICK, tool
 
 from docseam.pipeline import data, refs
 from docseam.pipeline.workspace import Workspace

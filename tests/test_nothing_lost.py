@@ -19,17 +19,17 @@ from bundling import (
     sheets_in,
     sheets_of,
     started,
-    until,
     waiting_process,
     write_bundle,
     write_model,
 )
 from PIL import Image
-from support import docseam, json_lines
+from support import docseam, json_lines, until
 
 from docseam.errors import DocseamError
 from docseam.pages import limits
-from docseam.workers import WorkerLost, Workers, outcome
+from docseam.processes import WorkerLost
+from docseam.workers import Workers
 
 DRAFTS = ".docseam-*/*.draft/*"
 KINDS = {f"{number:02}": "il" * (110 if number == 6 else 5) for number in range(14)}
@@ -128,15 +128,15 @@ def test_a_page_that_crashes_or_hangs_its_worker_costs_only_its_file(options, tm
 
 def test_workers_outlast_idle_deaths_and_errors_and_stop_at_once():
     with Workers(1) as workers:
-        first = psutil.Process(outcome(workers.submit(os.getpid)))
+        first = psutil.Process(workers.submit(os.getpid).result())
         first.kill()
-        assert outcome(workers.submit(os.getpid)) != first.pid
+        assert workers.submit(os.getpid).result() != first.pid
         with pytest.raises(WorkerLost, match="crashed"):
-            outcome(workers.submit(os._exit, 1))
+            workers.submit(os._exit, 1).result()
         with pytest.raises(ValueError, match="invalid literal"):
-            outcome(workers.submit(int, "x", pages=limits.MAX_PAGES))
+            workers.submit(int, "x", pages=limits.MAX_PAGES).result()
         with pytest.raises(TypeError, match="pickle"):
-            outcome(workers.submit(threading.Lock))
+            workers.submit(threading.Lock).result()
         asleep = [workers.submit(time.sleep, 1000) for _ in range(2)]
         until(asleep[0].running)
     assert all(isinstance(future.exception(60), DocseamError) for future in asleep)

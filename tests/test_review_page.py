@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pymupdf
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from serving import PATIENCE, numbered, serve, texts, until, unzipped
+from serving import PATIENCE, numbered, serve, texts, unzipped
+from support import until
 
 from docseam.corpus.labels import read_labels
 from docseam.demo.archive import write_dossier

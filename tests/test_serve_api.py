@@ -12,8 +12,8 @@ from contextlib import ExitStack
 import psutil
 import pymupdf
 import pytest
-from serving import PATIENCE, numbered, serve, texts, until, unzipped
-from support import docseam, json_lines
+from serving import PATIENCE, numbered, serve, texts, unzipped
+from support import docseam, json_lines, until
 
 from docseam.demo.archive import write_dossier
 

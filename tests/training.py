@@ -7,11 +7,11 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager, suppress
 
 import httpx
 import psutil
+from support import until
 
 QUICK = ["--models", "svm", "--set=augment.min_pages=0", "--set=rescan.max_pages=0", "--set=evaluate.sets=3"]
 TYPES, PER_TYPE = 4, 10
@@ -44,14 +44,6 @@ def tool(folder, *command):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
-
-
-def until(condition, seconds=600):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.3)
-    return result
 
 
 @contextmanager

@@ -31,5 +31,5 @@ def require_extra(extra: str, *modules: str) -> None:
     if missing:
         raise UsageError(
             f"this needs the '{extra}' extra ({', '.join(missing)} not found): "
-            f'in docseam\'s folder, run pip install ".[{extra}]"'
+            f'install docseam again as before, with [{extra}] added, as in pip install ".[{extra}]"'
         )

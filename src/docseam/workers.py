@@ -12,9 +12,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from docseam.errors import UsageError, require_extra
-from docseam.processes import Crew, Task, WorkerLost, beat, die_with_parent, unpack
-
-__all__ = ["Here", "WorkerLost", "Workers", "ahead", "die_with_parent", "outcome", "pages_by_size", "workers_at"]
+from docseam.processes import Crew, Task, beat, unpack
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -43,7 +41,10 @@ class Workers:
         weakref.finalize(self, self._crew.close)
 
     def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> "Future[T]":
-        """Start a task whose time limit follows from the pages that it handles. It may be run more than once."""
+        """Start a task whose time limit follows from the pages that it handles. It may be run more than once.
+
+        If it twice loses its process, its result is WorkerLost, which is a refusal.
+        """
         packed = Task(pickle.dumps((task, arguments)), pages, self._seconds_a_page)
         return self._threads.submit(lambda: unpack(self._run(packed)))
 
@@ -108,11 +109,6 @@ def seconds_a_page() -> float:
 def pages_by_size(path: Path) -> int:
     """A generous guess, to set the time limit for a file that is not open yet."""
     return path.stat().st_size // BYTES_A_PAGE if path.is_file() else 0
-
-
-def outcome(future: "Future[T]") -> T:
-    """The task's result, or its error. A task that twice lost its process raises WorkerLost, which is a refusal."""
-    return future.result()
 
 
 def ahead(start: Callable[[T], U], items: Iterable[T], window: int) -> Generator[tuple[T, U], None, None]:

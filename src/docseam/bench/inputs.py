@@ -18,7 +18,7 @@ from docseam.pages.render import draw
 from docseam.pages.trust import needs_ocr, without_garbage
 from docseam.splitting.batch import map_pages
 from docseam.splitting.inputs import list_inputs
-from docseam.workers import Workers, outcome, pages_by_size
+from docseam.workers import Workers, pages_by_size
 
 SCANNED, DIGITAL = "scanned", "digital"
 PEERS_DPI = 200
@@ -51,7 +51,7 @@ class Supply:
             raise Unavailable(f"the inputs hold no {kind} pages")
         path = self.scratch / f"{kind}-{pages}.pdf"
         if not path.exists():
-            outcome(self.workers.submit(_join, self._shares[kind], pages, path, pages=pages))
+            self.workers.submit(_join, self._shares[kind], pages, path, pages=pages).result()
         return Bundle(Input(path, path, pages), min(distinct, pages))
 
     def pictures(self, source: Input, numbers: Sequence[int]) -> list[Path]:
@@ -60,7 +60,7 @@ class Supply:
 
     def _sort(self, path: Path) -> None:
         try:
-            source = outcome(self.workers.submit(prepare, path.absolute(), self.scratch, pages=pages_by_size(path)))
+            source = self.workers.submit(prepare, path.absolute(), self.scratch, pages=pages_by_size(path)).result()
             kinds = list(
                 chain.from_iterable(map_pages(self.workers, source, range(source.pages), _kinds, self.settings))
             )

@@ -14,7 +14,7 @@ from docseam.bench.truth import Sheet, read_sheets
 from docseam.errors import UsageError
 from docseam.ocr.engine import OcrSettings
 from docseam.ocr.names import settings_named
-from docseam.workers import Workers, outcome
+from docseam.workers import Workers
 
 T = TypeVar("T")
 STOCK = "rapidocr"
@@ -41,7 +41,7 @@ def bench_ocr(
             continue
         with Workers(workers) as pool:  # new processes, so that no engine's memory or threads burden the next
             try:
-                outcome(pool.submit(check_engine, settings, pages=10))
+                pool.submit(check_engine, settings, pages=10).result()
             except UsageError as error:
                 if names:
                     raise
@@ -57,7 +57,7 @@ def bench_ocr(
 
 def read_pictures(pool: Workers, settings: OcrSettings | None, pictures: Sequence[Path], boxes: bool) -> list[Reading]:
     futures = [pool.submit(timed_reading, settings, picture, boxes, pages=2) for picture in pictures]
-    return [outcome(future) for future in tqdm(futures, unit=" pages", delay=3, leave=False, disable=None)]
+    return [future.result() for future in tqdm(futures, unit=" pages", delay=3, leave=False, disable=None)]
 
 
 def spread(items: Sequence[T], count: int | None) -> list[T]:

@@ -19,7 +19,7 @@ from docseam.pages.opening import Input, on_page, prepare
 from docseam.pages.render import draw
 from docseam.processes import beat
 from docseam.splitting.parts import Part, write_parts
-from docseam.workers import Workers, ahead, outcome, pages_by_size
+from docseam.workers import Workers, ahead, pages_by_size
 
 SCHEMA = pa.schema(
     {
@@ -48,7 +48,7 @@ def ingest(
     rows, unreadable = [], []
     for item, future in tqdm(ahead(start, items, 64), "ingest", len(items), unit="file", disable=None):
         try:
-            rows += outcome(future)
+            rows += future.result()
         except InputRefused as error:
             unreadable.append({"file": legible(item.path), "error": str(error)})
     return pa.Table.from_pylist(rows, SCHEMA), unreadable

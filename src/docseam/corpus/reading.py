@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,7 +24,7 @@ from docseam.pages.render import draw
 from docseam.pages.scan import places_of, read_scan
 from docseam.pages.table import SCHEMA, from_table, to_table
 from docseam.processes import beat
-from docseam.workers import Workers, ahead, outcome
+from docseam.workers import Workers, ahead
 
 T = TypeVar("T")
 EMPTY = SCHEMA.append(pa.field("document", pa.string())).append(pa.field("version", pa.string())).empty_table()
@@ -50,7 +51,7 @@ def read_versions(
         keys = {
             version: (
                 row.content,
-                settings,
+                replace(settings, glance=0) if version == ORIGINAL else settings,
                 weights,
                 version,
                 None if version in (ORIGINAL, GLANCE) else seed,
@@ -77,7 +78,7 @@ def read_versions(
     ) as bar:
         for job, started in ahead(start, jobs, 16 * workers.count):
             try:
-                found = started if isinstance(started, list) else outcome(started)
+                found = started if isinstance(started, list) else started.result()
             except InputRefused as error:
                 unreadable.append({"file": job.document.origin, "error": str(error)})
                 continue

@@ -11,10 +11,7 @@ from docseam.errors import InputRefused
 from docseam.pages.opening import Input
 from docseam.splitting.inputs import Listed
 from docseam.splitting.result import Refusal
-from docseam.splitting.sources import opened
-from docseam.workers import Workers, ahead, outcome
-
-__all__ = ["Progress", "map_files", "map_pages", "opened"]
+from docseam.workers import Workers, ahead
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # pages just done, and the file's pages
@@ -38,7 +35,7 @@ def map_pages(
     shares = _shares(numbers, spread or 2 * workers.count, workers.span)
     with closing(ahead(start, shares, 4 * workers.count)) as started:
         for some, future in started:
-            yield outcome(future)
+            yield future.result()
             if progress:
                 progress(len(some), source.pages)
 

@@ -12,7 +12,7 @@ from docseam.splitting.sources import Source, open_source, using
 from docseam.splitting.staging import clear_dead_runs
 from docseam.splitting.tasks import Saved
 from docseam.splitting.writing import write
-from docseam.workers import Here, Workers, outcome
+from docseam.workers import Here, Workers
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Job:
         if self.spread > 1:
             state = self._begin(workers)
         else:
-            state = outcome(workers.submit(self._alone, finder.saved, workers.scratch, workers.span))
+            state = workers.submit(self._alone, finder.saved, workers.scratch, workers.span).result()
         if isinstance(state, Opened):
             return self._finish(finder, state, progress)
         if progress and not state.skipped:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from docseam.errors import InputRefused
 from docseam.locations import Named, locate, version_of
+from docseam.splitting.parts import Part, part_name
 from docseam.workers import Here
 
 Stamp = tuple[Path, int, str]  # a file, its size and its version
@@ -65,9 +66,7 @@ class Result:
             with opened(here := Here(Path(scratch)), path, self.password) as source:
                 return self.written(target.folder, write(here, source, self, target))
 
-    def parts(self) -> list[Any]:
-        from docseam.splitting.parts import Part, part_name
-
+    def parts(self) -> list[Part]:
         return [
             Part(document.first_page, document.last_page, part_name(number, len(self.documents), document.type))
             for number, document in enumerate(self.documents, 1)

@@ -15,7 +15,7 @@ from docseam.pages.limits import check_bytes
 from docseam.pages.opening import Input, prepare
 from docseam.processes import beat
 from docseam.splitting.result import Stamp, stamp_of, unreadable
-from docseam.workers import BYTES_A_PAGE, Workers, outcome
+from docseam.workers import BYTES_A_PAGE, Workers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +41,7 @@ def open_source(workers: Workers, path: Path, password: str | None, hashed: bool
     """Opening is a task too, since a file can crash or hang its parser."""
     scratch = workers.scratch / os.urandom(8).hex()
     try:
-        return outcome(workers.submit(_open, path.absolute(), scratch, password, hashed))
+        return workers.submit(_open, path.absolute(), scratch, password, hashed).result()
     except InputRefused:
         workers.discard(scratch)
         raise

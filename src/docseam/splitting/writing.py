@@ -19,7 +19,7 @@ from docseam.splitting.staging import (
     staged,
     writing_to,
 )
-from docseam.workers import BYTES_A_PAGE, Workers, outcome
+from docseam.workers import BYTES_A_PAGE, Workers
 
 PAGES_A_WRITER = 100  # fewer do not repay opening the source again
 
@@ -40,7 +40,7 @@ def write(workers: Workers, source: Source, result: Result, target: Target, spre
     """Returns the warnings."""
     allowance = 1 + source.pages // PAGES_A_WRITER + source.stamp[1] // BYTES_A_PAGE
     if is_remote(target.folder):
-        return outcome(workers.submit(_send, source, result, target, workers.scratch, pages=allowance))
+        return workers.submit(_send, source, result, target, workers.scratch, pages=allowance).result()
     parts = result.parts()
     writers = max(1, min(workers.count, spread or workers.count, len(parts), source.pages // PAGES_A_WRITER))
     with writing_to(target.folder):
@@ -51,7 +51,7 @@ def write(workers: Workers, source: Source, result: Result, target: Target, spre
         ]
         for future in writing:
             future.exception()  # none may still be writing when a failure removes the folder
-        warnings = {warning for future in writing for warning in outcome(future)}
+        warnings = {warning for future in writing for warning in future.result()}
         result.check_unchanged()
     return sorted(warnings)
 

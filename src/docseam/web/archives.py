@@ -9,7 +9,6 @@ from docseam.splitting.parts import Part, part_name, write_parts
 from docseam.web.disk import disk_name
 from docseam.web.service import Service
 from docseam.web.store import Bundle
-from docseam.workers import outcome
 
 
 def write_stored(service: Service, bundle: Bundle, folder: Path) -> tuple[list[Part], list[str]]:
@@ -17,7 +16,7 @@ def write_stored(service: Service, bundle: Bundle, folder: Path) -> tuple[list[P
     source, spans = service.intake.source(bundle), bundle.spans()
     parts = [Part(first, last, part_name(n, len(spans), kind)) for n, (first, last, kind) in enumerate(spans, 1)]
     folder.mkdir()
-    warnings = outcome(service.workers.submit(write_parts, source, parts, folder, pages=bundle.pages))
+    warnings = service.workers.submit(write_parts, source, parts, folder, pages=bundle.pages).result()
     return parts, [*bundle.warnings, *warnings]
 
 

@@ -12,7 +12,6 @@ from docseam.web.pictures import Size, picture
 from docseam.web.schemas import PROBLEMS, ZIP, Added, Decision, Details, Queue, Saved
 from docseam.web.service import Scratch, Served, Service
 from docseam.web.store import Missing
-from docseam.workers import outcome
 
 router = APIRouter(prefix="/v1/bundles", tags=["reviewing"], responses=PROBLEMS)
 
@@ -70,7 +69,7 @@ def page_picture(service: Served, id: str, page: int, size: Size = "small") -> R
     source = service.intake.source(service.store.get(id, "review"))
     if not 1 <= page <= source.pages:
         raise Missing(f"there is no page {page}: the bundle has {source.pages}")
-    jpeg = outcome(service.painters.submit(picture, source, page, size))
+    jpeg = service.painters.submit(picture, source, page, size).result()
     return Response(jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600, immutable"})
 
 

@@ -20,7 +20,7 @@ from docseam.pages.page import Page, ReadSettings
 from docseam.pages.render import draw
 from docseam.pages.scan import read_scan
 from docseam.pages.table import from_table, to_table
-from docseam.workers import Workers, ahead, outcome
+from docseam.workers import Workers, ahead
 
 OFFICE = "office"
 POOR = ("75 dpi", "fax", "noise")
@@ -93,7 +93,7 @@ def read_sample(
     started = ahead(start, jobs, 4 * workers.count)
     pause = 0.5 if sys.stderr.isatty() else 30
     for (reading, _), page in tqdm(started, "forecast", len(jobs), unit="page", mininterval=pause, delay=3):
-        read[reading].append(page if isinstance(page, Page) else outcome(page))
+        read[reading].append(page if isinstance(page, Page) else page.result())
     return read
 
 

@@ -18,6 +18,8 @@ class Judges(NamedTuple):
 
     def odds(self, pages: Pages) -> np.ndarray:
         """Of a cut before each page."""
+        if not pages.has(-1).any():  # a file of one page has no cut to judge
+            return np.zeros(len(pages.index))
         rows, trust = feature_rows(cut_features(pages), self.features), specialist_share(pages)
         odds, doubted = trust * self.specialist.odds(rows), trust < 1
         odds[doubted] += (1 - trust[doubted]) * self.generalist.odds(rows[doubted])

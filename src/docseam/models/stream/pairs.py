@@ -165,13 +165,11 @@ def _likeness(pages: Pages) -> Features:
     found = {}
     for name in SKETCHES:
         bits = pages.seen[name]
-        alike, filled = _alike(bits, pages.at(bits, -1)), bits.max(axis=1) > 0
-        found[name] = alike
-        wider = _alike(bits, pages.at(bits, -2))  # across the cut, a page further out on one side
-        found[f"{name}_wider"] = np.maximum(wider, pages.at(wider, 1))
+        alike, wider, filled = _across(pages, bits, 1), _across(pages, bits, 2), bits.max(axis=1) > 0
+        found[name], found[f"{name}_wider"] = alike, wider
         found[f"{name}_differ"] = (1 - alike) * (filled & pages.at(filled, -1))
         if name in ("words", "codes", "names", "references", "subsets", "styles", "rare"):
-            found[f"{name}_best"] = np.maximum.reduce([alike, wider, pages.at(wider, 1), *_across(pages, bits, 3)])
+            found[f"{name}_best"] = np.maximum.reduce([alike, wider, _across(pages, bits, 3)])
         if name in ("words", "footer", "header", "references", "subsets", "styles"):
             found[f"{name}_here"] = alike - pages.local_mean(alike)
             found[f"{name}_drop"] = np.maximum(pages.at(alike, -1), pages.at(alike, 1)) - alike
@@ -197,10 +195,10 @@ def _shared_rarities(pages: Pages) -> Features:
     return found
 
 
-def _across(pages: Pages, bits: np.ndarray, distance: int) -> list[np.ndarray]:
-    """For each cut, the likeness of the pairs of pages that lie so far apart on its two sides."""
+def _across(pages: Pages, bits: np.ndarray, distance: int) -> np.ndarray:
+    """For each cut, the highest likeness among the pairs of pages that lie so far apart on its two sides."""
     alike = _alike(bits, pages.at(bits, -distance))
-    return [pages.at(alike, step) for step in range(distance)]
+    return np.maximum.reduce([alike, *(pages.at(alike, step) for step in range(1, distance))])
 
 
 def _twins(pages: Pages, tops: np.ndarray) -> Features:

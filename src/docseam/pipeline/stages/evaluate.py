@@ -12,7 +12,7 @@ from docseam.files import read_json, write_json
 from docseam.models.model import load_model
 from docseam.pipeline import data
 from docseam.pipeline.params import Params
-from docseam.workers import Workers, outcome
+from docseam.workers import Workers
 
 PARTITIONS = ("train", "validation", "test")
 PLOTS = Path("reports/plots")
@@ -32,8 +32,8 @@ def run(params: Params) -> str:
             name: {part: workers.submit(score, name, part, params, pages=10_000) for part in PARTITIONS}
             for name in names
         }
-        scored = {name: {part: outcome(future) for part, future in parts.items()} for name, parts in started.items()}
-        save_results(scored, outcome(timing), params)
+        scored = {name: {part: future.result() for part, future in parts.items()} for name, parts in started.items()}
+        save_results(scored, timing.result(), params)
     return f"{len(names)} models in, their scores on {params.evaluate.sets} sets of files out"
 
 

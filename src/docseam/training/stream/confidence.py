@@ -14,7 +14,7 @@ from docseam.training.calibration import fit_calibration, review_level
 from docseam.training.stream.cuts import Trial
 from docseam.training.stream.examples import Examples
 
-STRANGERS = 0.03  # the share of documents expected to be of no trained type
+EXPECTED_STRANGERS = 0.03  # the share of documents expected to be of no trained type
 LOWEST_SCORE, STEEPNESS = 0.5, 20  # the rule when there are too few types to leave some out
 
 
@@ -33,7 +33,9 @@ def fit_stranger(examples: Examples, trials: Sequence[Trial], card: Card) -> np.
     if not any(strange):
         weights[STRANGENESS.index("top")], weights[-1] = -STEEPNESS, STEEPNESS * LOWEST_SCORE
         return weights
-    share = np.where(strange, STRANGERS / sum(strange), (1 - STRANGERS) / (len(strange) - sum(strange)))
+    share = np.where(
+        strange, EXPECTED_STRANGERS / sum(strange), (1 - EXPECTED_STRANGERS) / (len(strange) - sum(strange))
+    )
     curve = LogisticRegression(C=30, max_iter=500).fit(np.concatenate(signs), strange, share * typed.sum())
     return np.append(curve.coef_[0], curve.intercept_).astype(np.float32)
 
