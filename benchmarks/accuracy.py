@@ -8,6 +8,7 @@ WORKSPACE has been trained on DATA/archive. DATA also holds bundles, tobacco800,
 import random
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
@@ -84,6 +85,12 @@ def svm(corpus: Corpus, documents: pd.DataFrame) -> Model:
     return load_model(folder)
 
 
+def reading_everything(model: Model) -> Model:
+    model = copy(model)
+    model.glances = False
+    return model
+
+
 def folds(documents: pd.DataFrame, unit: str = "cluster") -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     """Training and test documents. Near-duplicates, or a bundle's documents, stay together."""
     units = documents.sample(frac=1, random_state=0).drop_duplicates(unit).sort_values("type", kind="stable")[unit]
@@ -124,6 +131,11 @@ def five_folds(title: str, name: str) -> None:
     by_protocols(title, corpus, ((stream(examples, train), test) for train, test in folds(corpus.documents)))
 
 
+def on_real_bundles(title: str, corpus: Corpus, fitted: Sequence[tuple[Model, pd.DataFrame]]) -> None:
+    for way, changed in ((title, copy), ("  reading everything", reading_everything)):
+        show(way, [Examiner(changed(model), corpus).on_files(test, real_bundles(test)) for model, test in fitted])
+
+
 def archive() -> None:
     five_folds("stream", "archive")
 
@@ -135,7 +147,10 @@ def baseline() -> None:
 
 def copies() -> None:
     """Only the training partition has augmented copies."""
-    five_folds(f"stream with each {COPY}", "archive and copies")
+    corpus, examples = described("archive and copies")
+    fitted = [(stream(examples, train), test) for train, test in folds(corpus.documents)]
+    by_protocols(f"stream with each {COPY}", corpus, fitted)
+    by_protocols("the same, reading everything", corpus, ((reading_everything(model), test) for model, test in fitted))
 
 
 def dutch() -> None:
@@ -181,22 +196,20 @@ def strangers() -> None:
 def tobacco() -> None:
     corpus, examples = described("tobacco800")
     fitted = [(stream(examples, train), test) for train, test in folds(corpus.documents, "bundle")]
-    outcomes = [Examiner(model, corpus).on_files(test, real_bundles(test)) for model, test in fitted]
-    show("tobacco800", outcomes)
-    print("  split accuracy by stream:", sorted(round(score, 3) for own in outcomes for score in own.files[SHOWN[0]]))
+    on_real_bundles("tobacco800", corpus, fitted)
 
 
 def organisations() -> None:
     corpus, examples = described("archive", "archive_nl", "bundles", "tobacco800")
-    documents, outcomes = corpus.documents, []
+    documents, fitted = corpus.documents, []
     office = documents["group"].str.extract(r"^([a-z]+)")[0]  # a bundle's group is its file's name
     in_bundles = documents["id"].isin(source("bundles").documents["id"]) & (documents["bundle"] != "")
     for name in office[in_bundles].unique():
         test = documents[(office == name) & in_bundles]
         model = stream(examples, documents[(office != name) & ~documents["id"].isin(test["id"])])
-        outcomes.append(Examiner(model, corpus).on_files(test, real_bundles(test)))
-        show(name, outcomes[-1:])
-    show("each organisation left out", outcomes)
+        fitted.append((model, test))
+        on_real_bundles(name, corpus, fitted[-1:])
+    on_real_bundles("each organisation left out", corpus, fitted)
 
 
 EXPERIMENTS = (archive, baseline, organisations, tobacco, strangers, few, dutch, copies, evidence)

@@ -1,11 +1,13 @@
 """The OCR engines, on pages drawn here."""
 
 import json
+import random
 import re
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import cv2
@@ -21,6 +23,8 @@ from docseam.ocr import doctr, ppocr, tesseract
 from docseam.ocr.engine import load_engine
 from docseam.ocr.geometry import tilt_of
 from docseam.ocr.names import settings_named
+from docseam.ocr.ppocr import skimming
+from docseam.ocr.ppocr.recognition import read_lines
 
 PAGE, WORDS = printed_page()
 
@@ -73,7 +77,8 @@ def test_a_white_on_black_line_among_others(engine):
     assert texts(engine.read(page)) == PRINTED
 
 
-def test_picked_lines_alone_are_read_without_their_cut_words():
+def test_picked_lines_alone_are_read_without_their_cut_words(monkeypatch):
+    monkeypatch.setattr(skimming, "SURE", 2)  # the large recogniser checks every word
     engine = load_engine(settings_named("ppocr:f32"))  # which letter int8 misreads depends on the processor
 
     def pick(corners):
@@ -83,6 +88,41 @@ def test_picked_lines_alone_are_read_without_their_cut_words():
     assert (whole, nothing) == (PRINTED[0], "")
     assert start and PRINTED[2].startswith(f"{start} ")
     assert end and PRINTED[3].endswith(f" {end}")
+
+
+def every_line(corners):
+    return np.tile([0.0, 1.0], (len(corners), 1))
+
+
+@pytest.mark.parametrize("degrees", [0, 3])
+def test_the_skimmer_alone_finds_and_reads_clean_print(engine, monkeypatch, degrees):
+    monkeypatch.setattr(skimming, "SURE", 0)
+    monkeypatch.setattr(engine, "networks", None)
+    page = cv2.warpAffine(PAGE, cv2.getRotationMatrix2D((400, 200), degrees, 1), PAGE.shape[::-1], borderValue=255)
+    read = [text for text in texts(engine.read(page, every_line)) if len(text) > 1]  # a dot may pass for a line
+    assert all(SequenceMatcher(None, *pair).ratio() > 0.9 for pair in zip(read, PRINTED, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_doubted_words_are_read_again_and_keep_their_place(monkeypatch, seed):
+    engine, rng = load_engine(settings_named("ppocr:f32")), random.Random(seed)
+
+    def garbled(networks, image, corners):
+        lines = read_lines(networks, image, corners)
+        if networks is not engine.skimmer:
+            return lines
+        return [tuple(map(at_times_doubted, words)) for words in lines]
+
+    def at_times_doubted(word):
+        kept = word.text in " ".join(PRINTED).split() and rng.random() < 0.6
+        return word if kept else word._replace(text="?", confidence=0.1)
+
+    monkeypatch.setattr(skimming, "read_lines", garbled)
+    lines = engine.read(PAGE, every_line)
+    assert texts(lines) == PRINTED
+    for line in lines:
+        middles = [0, *((word.start + word.end) / 2 for word in line.words), 1]
+        assert middles == sorted(middles)
 
 
 def test_known_places_are_read_and_no_others(engine):
@@ -101,7 +141,8 @@ def test_a_folder_of_ppocr_weights(engine, tmp_path, monkeypatch):
         with pytest.raises(UsageError, match=r"my_det\.onnx is not the PP-OCR network"):
             ppocr.load(settings)
     shutil.copy(detector, tmp_path / "my_det.onnx")
-    assert texts(ppocr.load(settings).read(PAGE)) == PRINTED
+    own = ppocr.load(settings)
+    assert own.skimmer is None and texts(own.read(PAGE, every_line)) == PRINTED
 
 
 def test_the_gpu_runner_agrees_with_openvino(engine, one_torch_thread):

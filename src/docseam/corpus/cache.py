@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from docseam.files import digest
 from docseam.locations import read_whole, write_whole
 
-READER_VERSION = 1  # raise it when a change makes the same page read differently
+READER_VERSION = 2  # raise it when a change makes the same page read differently
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ from docseam.ocr.device import usable_gpu
 from docseam.ocr.engine import OcrLine, OcrSettings, Pick, Word
 from docseam.ocr.geometry import extents, stretch_of
 from docseam.ocr.ppocr.detection import find_lines
-from docseam.ocr.ppocr.recognition import Networks, read_lines
+from docseam.ocr.ppocr.networks import load_networks, load_skimmer
+from docseam.ocr.ppocr.recognition import Networks, placed, read_lines
+from docseam.ocr.ppocr.skimming import skim
 
 # The detector's input in pixels: finer when every word is wanted.
 WHOLE_PIXELS, PICKED_PIXELS = 600_000, 380_000
@@ -23,6 +25,8 @@ class PpOcr:
         cv2.setNumThreads(1)  # parallelism comes from one process a core
         self.files = _weights(settings.weights, "det"), _weights(settings.weights, "rec")
         self.precision = settings.precision
+        # A user's own weights may be for print that the skimmer never saw.
+        self.skimmer = None if settings.weights else load_skimmer(settings.precision)
         gpu = usable_gpu() if find_spec("onnx2pytorch") else None
         try:
             self.networks = self._on_gpu(gpu) if gpu else self._on_cpu()
@@ -41,13 +45,11 @@ class PpOcr:
         return self._read(image, pick, places)
 
     def _on_gpu(self, device: str) -> Networks:
-        from docseam.ocr.ppocr.gpu import load_networks
+        from docseam.ocr.ppocr import gpu
 
-        return load_networks(*self.files, device)
+        return gpu.load_networks(*self.files, device)
 
     def _on_cpu(self) -> Networks:
-        from docseam.ocr.ppocr.networks import load_networks
-
         return load_networks(*self.files, self.precision)
 
     def _leave(self, device: str, error: RuntimeError) -> None:
@@ -58,11 +60,15 @@ class PpOcr:
         self.networks = self._on_cpu()
 
     def _read(self, image: np.ndarray, pick: Pick | None, places: np.ndarray | None) -> list[OcrLine]:
+        skimmer = self.skimmer if pick else None
         if places is None:
-            places = find_lines(self.networks.detector, image, PICKED_PIXELS if pick else WHOLE_PIXELS)
+            places = find_lines((skimmer or self.networks).detector, image, PICKED_PIXELS if pick else WHOLE_PIXELS)
         stretches = pick(places) if pick else np.tile([0.0, 1.0], (len(places), 1))
         chosen = np.flatnonzero(stretches[:, 1] > stretches[:, 0])
-        read = read_lines(self.networks, image, stretch_of(places, stretches)[chosen])
+        if skimmer:
+            read = skim(skimmer, self.networks, image, places[chosen], stretches[chosen])
+        else:
+            read = read_lines(self.networks, image, stretch_of(places, stretches)[chosen])
         lines = [OcrLine(corners, ()) for corners in places]
         for index, words in zip(chosen, read, strict=True):
             lines[index] = OcrLine(places[index], _within(words, *stretches[index].tolist()))
@@ -101,8 +107,7 @@ def _within(words: tuple[Word, ...], start: float, end: float) -> tuple[Word, ..
     """Place a stretch's words along the whole line, less those that its ends may have cut in two."""
     if len(words) > 1:
         words = words[int(start > 0) : len(words) - int(end < 1)]
-    length = end - start
-    return tuple(word._replace(start=start + word.start * length, end=start + word.end * length) for word in words)
+    return placed(words, start, end)
 
 
 load = PpOcr

@@ -16,13 +16,17 @@ TEXT, SURE = -0.85, 0.0  # log-odds at which a pixel is text, and that a line ne
 GROWTH = 1.1  # the network marks only the core of a line
 
 
-def find_lines(network: Network, image: np.ndarray, pixels: int) -> np.ndarray:
-    """Nx4x2 corners in the image, found on a copy of about `pixels` pixels."""
+def squeezed(image: np.ndarray, pixels: int) -> np.ndarray:
+    """The copy, of about `pixels` pixels, on which lines are found."""
     shape = np.array([image.shape[1] * SQUEEZE, image.shape[0]], float)
     shape *= min(np.sqrt(pixels / shape.prod()), LONGEST_SIDE / shape.max(), 2.0)
-    width, height = (max(32, round(side / 32) * 32) for side in shape)
-    odds = network(cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))[0, 0]
-    scale = np.array([image.shape[1] / width, image.shape[0] / height], np.float32)
+    return cv2.resize(image, [max(32, round(side / 32) * 32) for side in shape], interpolation=cv2.INTER_AREA)
+
+
+def find_lines(network: Network, image: np.ndarray, pixels: int) -> np.ndarray:
+    """Nx4x2 corners in the image."""
+    odds = network(squeezed(image, pixels))[0, 0]
+    scale = (np.array(image.shape) / odds.shape)[::-1].astype(np.float32)
     mask = (odds > TEXT).view(np.uint8)
     lines = []
     for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:

@@ -1,6 +1,7 @@
-"""Turns PP-OCR's published ONNX files into fast networks for the CPU, once for each machine."""
+"""Runs the networks on the CPU. PP-OCR's published ONNX files are tuned first, once for each machine."""
 
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,11 @@ from docseam.ocr.ppocr.recognition import Networks
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 
+SKIMMER = Path(__file__).with_name("skimmer")
+
 
 def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
     core = ov.Core()
-    abilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") if precision == "auto" else []
     int8 = precision == "auto" and np._core._multiarray_umath.__cpu_features__.get("AVX2")  # type: ignore[attr-defined]
     stamps = [(str(path), path.stat().st_size, path.stat().st_mtime) for path in (detector, recogniser)]
     key = digest(stamps, int8, ov.get_version(), folder_digest(Path(__file__).parent, "*.py"))
@@ -33,12 +35,22 @@ def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
             ov.save_model(network, folder / "rec.xml", compress_to_fp16=False)
             ov.save_model(tuned_detector(core, detector, int8), folder / "det.xml", compress_to_fp16=False)
             write_json(folder / "alphabet.json", alphabet)
+    return _networks(core, folder, "xml", precision)
+
+
+def load_skimmer(precision: str) -> Networks:
+    """Two small networks of the same shapes as PP-OCR's, made by scripts/skimmer."""
+    return _networks(ov.Core(), SKIMMER, "onnx", precision)
+
+
+def _networks(core: Any, folder: Path, suffix: str, precision: str) -> Networks:
+    abilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") if precision == "auto" else []
     config = {
         "INFERENCE_NUM_THREADS": 1,
         "ENABLE_CPU_PINNING": False,
         "INFERENCE_PRECISION_HINT": "bf16" if "BF16" in abilities else "f32",
     }
-    det, rec = (_runner(core.compile_model(folder / f"{role}.xml", "CPU", config)) for role in ("det", "rec"))
+    det, rec = (_runner(core, folder / f"{role}.{suffix}", config) for role in ("det", "rec"))
     # Strips are read lazily, since each answer overwrites the last.
     return Networks(det, lambda strips: (rec(strip)[0] for strip in strips), read_json(folder / "alphabet.json"), "cpu")
 
@@ -47,6 +59,7 @@ def as_input(image: np.ndarray) -> np.ndarray:
     return image[None, None] * np.float32(2 / 255) - np.float32(1)
 
 
-def _runner(compiled: Any) -> Network:
-    request = compiled.create_infer_request()
-    return lambda image: request.infer(as_input(image), share_inputs=True, share_outputs=True)[0]
+def _runner(core: Any, path: Path, config: dict[str, Any]) -> Network:
+    """Compiled at its first use: a clean scan needs neither of the large networks."""
+    request = cache(lambda: core.compile_model(path, "CPU", config).create_infer_request())
+    return lambda image: request().infer(as_input(image), share_inputs=True, share_outputs=True)[0]

@@ -14,7 +14,7 @@ from docseam.ocr.ppocr.detection import Network
 # The network was trained at 48 pixels high. It reads as well at 32, if a character keeps its width.
 HEIGHT = 32
 STRETCH = 1.28
-FRAME = 8  # pixels for each output step
+FRAME = 8  # pixels for each of its output steps; the skimmer makes two of that
 # Lines are laid end to end in strips of few widths: each call and each new width has a fixed cost.
 STRIP, STRIP_STEP, GAP = 1536, 256, 16
 WIDEST_LINE = 4096 - GAP
@@ -29,23 +29,30 @@ class Networks(NamedTuple):
 
 
 def read_lines(networks: Networks, image: np.ndarray, corners: np.ndarray) -> list[tuple[Word, ...]]:
-    crops = [_crop(image, *line) for line in zip(corners, *extents(corners), strict=True)]
+    crops = [crop(image, *line) for line in zip(corners, *extents(corners), strict=True)]
     strips, layouts = [], []
-    for members in _pack([crop.shape[1] + GAP for crop in crops]):
+    for members in _pack([line.shape[1] + GAP for line in crops]):
         starts = np.cumsum([0] + [crops[index].shape[1] + GAP for index in members])
         strip = np.full((HEIGHT, math.ceil(starts[-1] / STRIP_STEP) * STRIP_STEP), 255, np.uint8)
         for index, start in zip(members, starts, strict=False):
             strip[:, start + GAP // 2 :][:, : crops[index].shape[1]] = crops[index]
         strips.append(strip)
-        layouts.append(zip(members, starts // FRAME, starts[1:] // FRAME, strict=False))
+        layouts.append(zip(members, starts, starts[1:], strict=False))
     found: list[tuple[Word, ...]] = [()] * len(crops)
-    for layout, frames in zip(layouts, networks.recogniser(strips), strict=True):
+    for strip, layout, frames in zip(strips, layouts, networks.recogniser(strips), strict=True):
+        pixels = strip.shape[1] // len(frames)
         for index, start, end in layout:
-            found[index] = _decode(frames[start:end], networks.alphabet)
+            found[index] = _decode(frames[start // pixels : end // pixels], networks.alphabet, pixels)
     return found
 
 
-def _crop(image: np.ndarray, corners: np.ndarray, width: float, height: float) -> np.ndarray:
+def placed(words: tuple[Word, ...], start: float, end: float) -> tuple[Word, ...]:
+    """The words of a stretch, with their places along the whole line."""
+    length = end - start
+    return tuple(word._replace(start=start + word.start * length, end=start + word.end * length) for word in words)
+
+
+def crop(image: np.ndarray, corners: np.ndarray, width: float, height: float) -> np.ndarray:
     """The line as dark text on white, so that it fits in with its neighbours in a strip."""
     w, h = max(2, round(width)), max(2, round(height))
     back = np.stack([(corners[1] - corners[0]) / w, (corners[3] - corners[0]) / h, corners[0]], axis=1)
@@ -74,8 +81,8 @@ def _pack(widths: list[int]) -> list[list[int]]:
     return strips
 
 
-def _decode(frames: np.ndarray, alphabet: Sequence[str]) -> tuple[Word, ...]:
-    """Greedy CTC decoding. Class 0 is the blank, and the last class the space."""
+def _decode(frames: np.ndarray, alphabet: Sequence[str], pixels: int) -> tuple[Word, ...]:
+    """Greedy CTC decoding of frames so many pixels wide. Class 0 is the blank, and the last class the space."""
     best = frames.argmax(axis=1)
     changes = np.flatnonzero(np.diff(best, prepend=-1))
     peaks = np.maximum.reduceat(frames.max(axis=1), changes).tolist()
@@ -87,10 +94,10 @@ def _decode(frames: np.ndarray, alphabet: Sequence[str]) -> tuple[Word, ...]:
             letters = []
         elif kind:
             letters.append((peak, step, alphabet[kind]))
-    return tuple(_word(letters, frames, alphabet) for letters in [*words, letters] if letters)
+    return tuple(_word(letters, frames, alphabet, pixels) for letters in [*words, letters] if letters)
 
 
-def _word(letters: list[tuple[float, int, str]], frames: np.ndarray, alphabet: Sequence[str]) -> Word:
+def _word(letters: list[tuple[float, int, str]], frames: np.ndarray, alphabet: Sequence[str], pixels: int) -> Word:
     peaks, steps, characters = zip(*letters, strict=True)
     confidence = math.prod(peaks)
     others = []
@@ -99,8 +106,8 @@ def _word(letters: list[tuple[float, int, str]], frames: np.ndarray, alphabet: S
             kind = np.argsort(frames[step])[-2]
             text = "".join([*characters[:place], alphabet[kind].strip(), *characters[place + 1 :]])
             others.append((text, round(confidence / peak * float(frames[step, kind]), 3)))
-    gap = GAP / FRAME / 2
-    start, end = ((step - gap) / (len(frames) - 2 * gap) for step in (steps[0] - 0.5, steps[-1] + 1.5))
+    edges = steps[0] * pixels - FRAME / 2, (steps[-1] + 1) * pixels + FRAME / 2
+    start, end = ((edge - GAP / 2) / (len(frames) * pixels - GAP) for edge in edges)
     return Word(
         "".join(characters),
         round(max(0, start), 4),
