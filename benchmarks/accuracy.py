@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from docseam.corpus.corpus import COPY, GLANCE, ORIGINAL, Corpus
+from docseam.corpus.corpus import AS_FILED, COPY, ORIGINAL, Corpus
 from docseam.corpus.ingest import ingest
 from docseam.corpus.reading import Job, read_versions
 from docseam.corpus.sources import list_source
@@ -48,7 +48,7 @@ def source(name: str) -> Corpus:
         return data.load_corpus(data.RESCANNED, *([] if name == "archive" else [data.AUGMENTED]), root=WORKSPACE.root)
     with WORKSPACE.scratch() as (scratch, pages), Workers() as workers:
         documents = ingest(list_source(DATA / name), scratch, pages, workers)[0].to_pandas()
-        jobs = [Job(row, [ORIGINAL, GLANCE]) for row in documents.drop_duplicates("id").itertuples()]
+        jobs = [Job(row, AS_FILED) for row in documents.drop_duplicates("id").itertuples()]
         table, _ = read_versions(jobs, PARAMS.reading, PARAMS.seed, pages, workers, name)
     return Corpus(documents.assign(cluster=documents["id"]), table)
 

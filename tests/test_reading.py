@@ -209,9 +209,11 @@ def test_a_title_whose_box_ends_inside_its_last_letter_is_read_whole():
 
 
 def test_a_glance_finds_every_line_and_reads_the_first_and_the_last():
-    page = read(scanned(picture(typed([*PROSE * 3, "Page two of nine"]))), whole=False)
+    page = read(source := scanned(picture(typed([*PROSE * 3, "Page two of nine"]))), whole=False)
     assert page.glanced and len(page.lines) == 16 and not all(line.text for line in page.lines)
     assert page.text.startswith("Harbour electricity") and page.text.endswith("two of nine")
+    closer = read_page(source, SETTINGS.unlimited(), whole=False)
+    assert not closer.glanced and all(line.text for line in closer.lines) and recall(PROSE, closer.text) > 0.95
     [stored] = from_table(to_table([page]))
     assert (stored.lines, stored.glanced, stored.thumbnail.tolist()) == (page.lines, True, page.thumbnail.tolist())
 

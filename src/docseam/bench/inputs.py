@@ -51,7 +51,10 @@ class Supply:
             raise Unavailable(f"the inputs hold no {kind} pages")
         path = self.scratch / f"{kind}-{pages}.pdf"
         if not path.exists():
-            self.workers.submit(_join, self._shares[kind], pages, path, pages=pages).result()
+            shares = self._shares[kind]
+            if distinct < pages:  # adding a file costs more as the bundle grows, so whole rounds are added
+                shares = [(self.bundle(kind, distinct).source, list(range(distinct)))]
+            self.workers.submit(_join, shares, pages, path, pages=pages).result()
         return Bundle(Input(path, path, pages), min(distinct, pages))
 
     def pictures(self, source: Input, numbers: Sequence[int]) -> list[Path]:

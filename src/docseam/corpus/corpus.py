@@ -12,7 +12,8 @@ from docseam.pages.page import Page
 from docseam.pages.table import from_table
 
 ORIGINAL = "original"  # read whole
-GLANCE = "glance"  # as a split first sees it; stored only where that differs
+GLANCE, SECOND_LOOK = "glance", "second look"  # as a split sees it; stored only for documents with scans
+AS_FILED = (ORIGINAL, GLANCE, SECOND_LOOK)  # the versions of the unaltered document
 RESCAN = "rescan"
 COPY = "copy"  # augmented; a number follows
 
@@ -39,7 +40,7 @@ class Corpus:
 
     def pages(self, document: str, version: str = ORIGINAL) -> list[Page]:
         versions = self.rows[document]
-        rows = versions[ORIGINAL if version == GLANCE and GLANCE not in versions else version]
+        rows = versions[ORIGINAL if version in AS_FILED and version not in versions else version]
         return from_table(self.table.slice(rows.start, len(rows)))
 
     def every_page(self) -> Iterator[Page]:

@@ -1,5 +1,6 @@
 """Reads the versions of stored documents, in parallel and through the cache."""
 
+import functools
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from tqdm import tqdm
 
 from docseam.corpus import augment
 from docseam.corpus.cache import Cache
-from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN
+from docseam.corpus.corpus import AS_FILED, GLANCE, ORIGINAL, RESCAN, SECOND_LOOK
 from docseam.corpus.ingest import open_stored
 from docseam.errors import InputRefused
 from docseam.files import digest, folder_digest
@@ -54,7 +55,7 @@ def read_versions(
                 replace(settings, glance=0) if version == ORIGINAL else settings,
                 weights,
                 version,
-                None if version in (ORIGINAL, GLANCE) else seed,
+                None if version in AS_FILED else seed,
             )
             for version in (ORIGINAL, *job.versions)
         }
@@ -102,7 +103,7 @@ def _read(
         missing = {version: keys[version] for version in versions if tables[version] is None}
         made = _each_page(document, lambda page: _versions(page, originals[page.number], missing, settings), len(keys))
     for version, pages in zip(missing, zip(*made, strict=True), strict=True):
-        tables[version] = to_table(pages if version != GLANCE or any(page.ocr for page in pages) else [])
+        tables[version] = to_table(pages if version not in AS_FILED or any(page.ocr for page in pages) else [])
         cache.put(keys[version], tables[version])
     return [tables[version] for version in versions]
 
@@ -119,10 +120,13 @@ def _each_page(document: pymupdf.Document, work: Callable[[pymupdf.Page], T], re
 
 def _versions(source: pymupdf.Page, original: Page, keys: dict[str, tuple], settings: ReadSettings) -> list[Page]:
     pages, upright = [], None
+    glanced = functools.cache(lambda: read_page(source, settings, whole=False) if original.ocr else original)
     for version, (content, *_, seed) in keys.items():
         rng = np.random.default_rng(int(digest(seed, content, version, source.number), 16))
         if version == GLANCE:
-            pages.append(read_page(source, settings, whole=False) if original.ocr else original)
+            pages.append(glanced())
+        elif version == SECOND_LOOK:
+            pages.append(read_page(source, settings.unlimited(), whole=False) if glanced().glanced else glanced())
         elif version == RESCAN:
             image = augment.rescanned(draw(source, 150), rng)
             pages.append(read_scan(image, augment.SCANNER_POINTS, settings, whole=False))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, Corpus
+from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, SECOND_LOOK, Corpus
 from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
 from docseam.models.model import UNKNOWN, Card, Model, Verdict
 
@@ -107,7 +107,7 @@ class Examiner:
         for number, file in enumerate(files):
             pages = self.model.doubtful(records[number], verdicts[number])
             if len(pages):
-                records[number][pages] = joined(file, ORIGINAL)[pages]
+                records[number][pages] = joined(file, SECOND_LOOK)[pages]
                 again.append(number)
         for number, verdict in zip(again, self.model.decide([records[number] for number in again]), strict=True):
             verdicts[number] = verdict

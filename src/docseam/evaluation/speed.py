@@ -20,20 +20,20 @@ LAYER_PAGES, SCANS, MODEL_PAGES = 12, 3, 150
 
 
 def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSettings) -> dict[str, float]:
-    """CPU seconds for a text layer, a glance at a scan and a whole scan, and the share of pages that are scans."""
+    """CPU seconds for a text layer and for each way to read a scan, and the share of pages that are scans."""
     from docseam.corpus.ingest import open_stored
     from docseam.pages.reader import read_page
 
-    def read(path: str, number: int, whole: bool) -> float:
+    def read(path: str, number: int, whole: bool, settings: ReadSettings) -> float:
         with open_stored(Path(path), Path(path).parent).open() as document:
             return _seconds(partial(read_page, document[int(number)], settings, whole))
 
-    def mean(chosen: pd.DataFrame, count: int, whole: bool) -> float:
+    def mean(chosen: pd.DataFrame, count: int, whole: bool, settings: ReadSettings = settings) -> float:
         if chosen.empty:
             return 0.0
         spread = chosen.iloc[np.unique(((np.arange(count) + 0.5) / count * len(chosen)).astype(int))]
-        read(chosen["path"].iloc[0], chosen["number"].iloc[0], False)  # the first reading loads libraries and networks
-        return fmean(read(row.path, row.number, whole) for row in spread.itertuples())
+        seconds = [read(row.path, row.number, whole, settings) for row in pd.concat([spread[:1], spread]).itertuples()]
+        return fmean(seconds[1:])  # the first reading loads libraries and networks
 
     places = [
         (path, number, row)
@@ -48,22 +48,23 @@ def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSetti
         "scan_share": len(scans) / len(pages),
         "layer": mean(pages[~pages["ocr"]], LAYER_PAGES, True),
         "glance": mean(scans, SCANS, False),
+        "second_look": mean(scans, SCANS, False, settings.unlimited()),
         "whole": mean(scans, SCANS, True),
     }
 
 
 def model_seconds(model: Model, corpus: Corpus, documents: pd.DataFrame) -> dict[str, float]:
-    """CPU seconds a page to encode and decide, and the shares of scans that get a glance and a whole reading."""
+    """CPU seconds a page to encode and decide, and the shares of scans that get each way of reading."""
     some = documents[documents["pages"].cumsum() - documents["pages"] < MODEL_PAGES]
     pages = [page for name in some["id"] for page in corpus.pages(name, GLANCE if model.glances else ORIGINAL)]
     records = model.encode(pages)
     again = len(model.doubtful(records, model.decide([records])[0])) / max(1, sum(page.ocr for page in pages))
     seconds = _seconds(lambda: model.decide([model.encode(pages)])) / len(pages)
-    return {"model": seconds, "glanced": float(model.glances), "read_whole": again if model.glances else 1.0}
+    return {"model": seconds, "glance": float(model.glances), "second_look": again, "whole": float(not model.glances)}
 
 
 def page_seconds(reading: dict[str, float], model: dict[str, float]) -> float:
-    scan = model["glanced"] * reading["glance"] + model["read_whole"] * reading["whole"]
+    scan = sum(model[way] * reading[way] for way in ("glance", "second_look", "whole"))
     return model["model"] + reading["scan_share"] * scan + (1 - reading["scan_share"]) * reading["layer"]
 
 

@@ -89,7 +89,7 @@ class Model(ABC):
         return [_with_blanks(*parts) for parts in zip(verdicts, kept, files, strict=True)]
 
     def doubtful(self, file: np.ndarray, verdict: Verdict) -> np.ndarray:
-        """The pages that had a glance and deserve a whole reading."""
+        """The pages that had a glance and deserve a second look."""
         return np.zeros(0, int)
 
     @abstractmethod

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from docseam.corpus.corpus import GLANCE, ORIGINAL, Corpus
+from docseam.corpus.corpus import AS_FILED, ORIGINAL, Corpus
 from docseam.corpus.dedupe import dedupe
 from docseam.corpus.ingest import ingest
 from docseam.corpus.reading import Job, read_versions
@@ -23,7 +23,7 @@ def evaluate(
     """Score a model on each source: on labelled bundles as they are, and on loose documents by the protocols."""
     model, params = load_model(folder), workspace.params_file().checked()
     model.glances = model.glances and not read_everything
-    versions = [ORIGINAL, GLANCE] if model.glances else [ORIGINAL]
+    versions = AS_FILED if model.glances else (ORIGINAL,)
     with workspace.scratch() as (scratch, cache), Workers() as workers:
         for source in sources:
             try:

@@ -41,11 +41,11 @@ class Finder:
         return result
 
     def _encode(
-        self, source: Source, numbers: Sequence[int], whole: bool, spread: int | None, progress: Progress | None = None
+        self, source: Source, numbers: Sequence[int], again: bool, spread: int | None, progress: Progress | None = None
     ) -> np.ndarray:
         records, done = np.empty(0), 0
         for share in map_pages(
-            self.workers, source, numbers, encode_pages, self.saved, whole, spread=spread, progress=progress
+            self.workers, source, numbers, encode_pages, self.saved, again, spread=spread, progress=progress
         ):
             if not done:
                 records = np.empty(len(numbers), share.dtype)

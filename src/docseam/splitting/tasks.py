@@ -28,10 +28,11 @@ class Saved(NamedTuple):
         return _model(self)
 
 
-def encode_pages(source: Source, numbers: Sequence[int], saved: Saved, whole: bool) -> np.ndarray:
+def encode_pages(source: Source, numbers: Sequence[int], saved: Saved, second_look: bool) -> np.ndarray:
     """Page by page: sums come out a little different in batches, and how pages are shared out must not matter."""
     model = saved.load()
-    pages = read_pages(source, numbers, model.card.reading, whole or not model.glances)
+    settings = model.card.reading.unlimited() if second_look else model.card.reading
+    pages = read_pages(source, numbers, settings, not model.glances)
     return np.concatenate([model.encode([page]) for page in list(pages)])
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 import pandas as pd
 
-from docseam.corpus.corpus import GLANCE, ORIGINAL, Corpus
+from docseam.corpus.corpus import AS_FILED, Corpus
 from docseam.corpus.reading import Job, read_versions
 from docseam.errors import CheckFailed, UsageError
 from docseam.evaluation.protocols import Examiner
@@ -100,7 +100,7 @@ def judge(challenger: Version, champion: Version, registry: Registry, params: Pa
 
 
 def read_again(model: Model, documents: pd.DataFrame, corpus: Corpus, params: Params) -> Corpus:
-    jobs = (Job(row, list(dict.fromkeys([ORIGINAL, GLANCE, *corpus.rows[row.id]]))) for row in documents.itertuples())
+    jobs = (Job(row, list(dict.fromkeys([*AS_FILED, *corpus.rows[row.id]]))) for row in documents.itertuples())
     with Workers() as workers:
         pages, _ = read_versions(jobs, model.card.reading, params.seed, Workspace().cache, workers, "champion")
     return Corpus(documents, pages)

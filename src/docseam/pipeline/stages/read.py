@@ -3,7 +3,7 @@ from collections.abc import Iterable
 import pandas as pd
 import pyarrow as pa
 
-from docseam.corpus.corpus import GLANCE, ORIGINAL
+from docseam.corpus.corpus import AS_FILED, ORIGINAL
 from docseam.corpus.reading import Job, read_versions
 from docseam.files import write_json
 from docseam.pipeline import data
@@ -14,10 +14,11 @@ from docseam.workers import workers_at
 
 def run(params: Params) -> str:
     documents = pd.read_parquet(data.UNIQUE)
-    table, unreadable = read_jobs((Job(row, [ORIGINAL, GLANCE]) for row in documents.itertuples()), params, "read")
+    table, unreadable = read_jobs((Job(row, AS_FILED) for row in documents.itertuples()), params, "read")
     data.save_pages(table, data.PAGES)
     write_json(data.READ / data.UNREADABLE, unreadable)
-    ocr = table.select(["version", "ocr"]).to_pandas().query("version == @ORIGINAL")["ocr"]
+    pages = table.select(["version", "ocr"]).to_pandas()
+    ocr = pages.loc[pages["version"] == ORIGINAL, "ocr"]
     return f"{len(documents)} documents in, {len(ocr)} pages out, {ocr.sum()} by OCR"
 
 

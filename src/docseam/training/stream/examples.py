@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from docseam.corpus.corpus import Corpus
+from docseam.corpus.corpus import SECOND_LOOK, Corpus
 from docseam.models.stream.description import DESCRIPTION, describe
 from docseam.models.stream.sheet import Sheet
 from docseam.models.stream.terms import terms_of
@@ -23,12 +23,12 @@ class Examples:
 
     @classmethod
     def of(cls, corpus: Corpus, documents: pd.DataFrame) -> Self:
-        """Blank pages are left out, as they are when splitting."""
+        """Blank pages are left out, as they are when splitting. A second look would only repeat the original."""
         versions: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
         descriptions = []
         terms: list[list[Mapping[str, float]]] = []
         for name in documents["id"]:
-            for version in corpus.rows[name]:
+            for version in (version for version in corpus.rows[name] if version != SECOND_LOOK):
                 sheets = [Sheet(page) for page in corpus.pages(name, version) if not page.blank]
                 if sheets:
                     versions[name][version] = np.arange(len(terms), len(terms) + len(sheets))
