@@ -1,5 +1,6 @@
 """Prefect deployments: retrain on a schedule, and split what arrives in a folder. See docs/retraining.md."""
 
+import json
 import os
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,8 @@ from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLi
 from prefect.settings import get_current_settings
 from prefect.states import Completed
 
+from docseam.errors import UsageError
+from docseam.pipeline.dask_runner import Settings, dask_runner, on_dask
 from docseam.pipeline.workspace import Workspace
 
 # A run that is due while the last one still works is dropped: the next one finds whatever it would have.
@@ -20,13 +23,14 @@ ONE_AT_A_TIME = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLi
 
 
 @flow(name="docseam-retrain", persist_result=False)
-def retrain(workspace: str) -> State:
+def retrain(workspace: str, dask: Settings | None = None) -> State:
     """Train if the workspace's sources, reviewed bundles or settings have changed."""
     from docseam.files import read_json
     from docseam.pipeline import data, run
 
     place = Workspace(workspace)
-    trained = run.train(place)
+    with on_dask(dask):
+        trained = run.train(place)
     for warning in trained.drift:
         get_run_logger().warning("Drift: %s", warning)
     for entry in trained.unreadable:
@@ -37,11 +41,12 @@ def retrain(workspace: str) -> State:
 
 
 @flow(name="docseam-watch", persist_result=False)
-def watch(workspace: str, inbox: str, out: str, quiet_seconds: float = 10) -> State:
+def watch(workspace: str, inbox: str, out: str, quiet_seconds: float = 10, dask: Settings | None = None) -> State:
     """Split the files that have arrived in `inbox` with the workspace's champion."""
     from docseam.pipeline.inbox import split_arrivals
 
-    lines = [each.to_json() for each in split_arrivals(Path(inbox), Path(out), Workspace(workspace), quiet_seconds)]
+    results = split_arrivals(Path(inbox), Path(out), Workspace(workspace), quiet_seconds, dask)
+    lines = [result.to_json() for result in results]
     refused = [line for line in lines if line["status"] == "refused"]
     for line in refused:
         get_run_logger().warning("Refused: %s %s", line["file"], line["error"])
@@ -59,16 +64,28 @@ def main(
     ] = None,
     every: Annotated[int, typer.Option(min=10, help="Seconds between looks at the watched folder.")] = 60,
     quiet_seconds: Annotated[float, typer.Option(min=0, help="How long a new file must stay the same.")] = 10,
+    dask: Annotated[
+        str | None, typer.Option(metavar="JSON", help="Each run's cluster, as the arguments of a DaskTaskRunner.")
+    ] = None,
 ) -> None:
     """Register the deployments with the server at PREFECT_API_URL, and run them until stopped."""
     if not get_current_settings().api.url:
         raise typer.BadParameter("schedules need a server: run `prefect server start`, and set PREFECT_API_URL")
+    try:
+        shared = {"workspace": str(workspace), "dask": None if dask is None else json.loads(dask)}
+        if dask is not None:
+            dask_runner(shared["dask"])
+    except (UsageError, ValueError) as error:
+        raise typer.BadParameter(str(error), param_hint="--dask") from None
     os.chdir(Path(__file__).resolve().parents[1])  # runs find this file by a relative path
     common = {"name": workspace.name, "concurrency_limit": ONE_AT_A_TIME}
-    deployments = [retrain.to_deployment(cron=cron, parameters={"workspace": str(workspace)}, **common)]
+    deployments = [retrain.to_deployment(cron=cron, parameters=shared, **common)]
     if inbox:
-        folders = {"workspace": workspace, "inbox": inbox, "out": out or workspace / "out"}
-        parameters = {name: str(folder) for name, folder in folders.items()} | {"quiet_seconds": quiet_seconds}
+        parameters = shared | {
+            "inbox": str(inbox),
+            "out": str(out or workspace / "out"),
+            "quiet_seconds": quiet_seconds,
+        }
         deployments.append(watch.to_deployment(interval=every, parameters=parameters, **common))
     serve(*deployments)
 

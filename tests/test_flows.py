@@ -10,8 +10,10 @@ from support import copy_workspace, docseam, until
 from training import PER_TYPE, TYPES, running, server
 
 from docseam.demo.archive import write_archive, write_dossier
+from docseam.errors import UsageError
 from docseam.files import read_json
 from docseam.pipeline import data, refs
+from docseam.pipeline.dask_runner import dask_runner
 from docseam.pipeline.inbox import split_arrivals
 from docseam.pipeline.workspace import Workspace
 
@@ -27,9 +29,10 @@ class Served:
     def deployment(self, flow):
         return until(lambda: (got := self.api.get(f"/deployments/name/{flow}/workspace")).is_success and got.json())
 
-    def run(self, flow):
+    def run(self, flow, **parameters):
         """Now, as its schedule would. Returns the state in which it ends."""
-        made = self.api.post(f"/deployments/{self.deployment(flow)['id']}/create_flow_run", json={}).json()
+        address = f"/deployments/{self.deployment(flow)['id']}/create_flow_run"
+        made = self.api.post(address, json={"parameters": parameters}).json()
 
         def ended():
             state = self.api.get(f"/flow_runs/{made['id']}").json()["state"]
@@ -38,6 +41,13 @@ class Served:
         state = until(ended)
         assert state["type"] == "COMPLETED", state
         return state
+
+
+def own_cluster(tally):
+    """Settings for a cluster on loopback, whose worker writes down how many tasks it ran when it is stopped."""
+    preload = f"def dask_teardown(worker): open({str(tally)!r}, 'w').write(str(worker.state.executed_count))"
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 1, "processes": False}
+    return {"cluster_class": "distributed.LocalCluster", "cluster_kwargs": options | {"preload": [preload]}}
 
 
 @pytest.fixture(scope="module")
@@ -61,20 +71,23 @@ def test_both_deployments_have_a_schedule(served):
     assert retrain["active"] and watch["active"]
 
 
-def test_what_arrives_is_split(served):
+def test_what_arrives_is_split_on_a_cluster_of_the_runs_own(served, tmp_path):
     truth = write_dossier(served.inbox / "scan.pdf", TYPES, documents=4, scanned=0)
     (served.inbox / "broken.pdf").write_text("no PDF")
-    assert served.run("docseam-watch")["message"] == "1 split, 1 refused."
+    assert served.run("docseam-watch", dask=own_cluster(tmp_path / "tally"))["message"] == "1 split, 1 refused."
+    assert int((tmp_path / "tally").read_text()) >= 2
     [row] = map(read_json, served.root.glob("out/scan-*.json"))
     assert row["pages"] == truth[-1][1]
     assert sorted(map(str, served.root.glob("out/scan-*/*.pdf"))) == [found["path"] for found in row["documents"]]
 
 
-def test_a_grown_archive_is_retrained_and_promoted_and_a_rollback_holds(served):
+def test_a_grown_archive_is_retrained_and_promoted_and_a_rollback_holds(served, tmp_path):
     root, workspace = served.root, Workspace(served.root)
     before = pd.read_csv(root / data.LEDGER)
     write_archive(root / "data/archive", TYPES + 1, PER_TYPE + 1, scanned=0)
-    assert "svm (version 2) replaces svm (version 1)" in served.run("docseam-retrain")["message"]
+    ended = served.run("docseam-retrain", dask=own_cluster(tmp_path / "tally"))
+    assert "svm (version 2) replaces svm (version 1)" in ended["message"]
+    assert int((tmp_path / "tally").read_text()) >= TYPES + PER_TYPE + 1  # a task for each new document
     [run] = served.api.post("/flow_runs/filter", json={"flows": {"name": {"any_": ["docseam-train"]}}}).json()
     assert run["state_type"] == "COMPLETED"
 
@@ -91,6 +104,12 @@ def test_a_grown_archive_is_retrained_and_promoted_and_a_rollback_holds(served):
         (False, "rolled back"),
         (True, "promoted"),
     ]
+
+
+@pytest.mark.parametrize("settings", [{}, [], {"cluster_class": "absent.Cluster"}, {"address": "a", "workers": 2}])
+def test_wrong_dask_settings_are_named(settings):
+    with pytest.raises(UsageError, match="not those of prefect-dask"):
+        dask_runner(settings)
 
 
 def test_a_file_is_split_once_and_only_when_it_is_completely_written(first_run, tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ import docseam
 from docseam.errors import InputRefused, UsageError
 from docseam.files import digest, file_digest, read_json, write_json, write_text
 from docseam.pipeline import drift
+from docseam.pipeline.dask_runner import Settings, on_dask
 from docseam.pipeline.workspace import Workspace
 from docseam.splitting.batch import map_files
 from docseam.splitting.inputs import Listed, list_inputs
@@ -20,14 +21,16 @@ from docseam.splitting.result import Refusal, Result, folder_name
 DONE = ".done"  # in the output folder: an empty file for each state of an input that has been handled
 
 
-def split_arrivals(inbox: Path, out: Path, workspace: Workspace, quiet_seconds: float) -> Iterator[Result | Refusal]:
+def split_arrivals(
+    inbox: Path, out: Path, workspace: Workspace, quiet_seconds: float, dask: Settings | None = None
+) -> Iterator[Result | Refusal]:
     """Each file gets `out`/NAME-HASH/ and then NAME-HASH.json, so a name that a scanner reuses overwrites nothing."""
     if not inbox.is_dir():
         raise UsageError(f"the watched folder {inbox} is not there")
     ready = _complete(inbox, out, quiet_seconds)
     if not ready:
         return
-    with docseam.load(None, workspace.root) as splitter:
+    with on_dask(dask), docseam.load(None, workspace.root) as splitter:
         splitter.workers.require(inbox, out)
 
         def split_one(file: Listed, _: int) -> Result | Refusal | None:
