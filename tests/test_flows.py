@@ -46,7 +46,7 @@ class Served:
 def own_cluster(tally):
     """Settings for a cluster on loopback, whose worker writes down how many tasks it ran when it is stopped."""
     preload = f"def dask_teardown(worker): open({str(tally)!r}, 'w').write(str(worker.state.executed_count))"
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 1, "processes": False}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 1}
     return {"cluster_class": "distributed.LocalCluster", "cluster_kwargs": options | {"preload": [preload]}}
 
 

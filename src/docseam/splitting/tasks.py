@@ -55,7 +55,7 @@ def read_pages(source: Source, numbers: Sequence[int], settings: ReadSettings, w
         yield page
 
 
-@lru_cache(2)
+@lru_cache(1)  # a long file's index takes tens of megabytes
 def _opened(source: Source, _: int) -> pymupdf.Document:
     pymupdf.TOOLS.store_shrink(100)  # the fonts and images of pages that are done
     return source.open()
