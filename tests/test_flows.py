@@ -1,5 +1,7 @@
 """The deployments of flows/, against a real Prefect server."""
 
+import os
+import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -110,6 +112,15 @@ def test_a_grown_archive_is_retrained_and_promoted_and_a_rollback_holds(served, 
 def test_wrong_dask_settings_are_named(settings):
     with pytest.raises(UsageError, match="not those of prefect-dask"):
         dask_runner(settings)
+
+
+def test_the_retrain_flow_can_be_called_without_a_server(first_run, tmp_path):
+    root = copy_workspace(first_run.root, tmp_path / "workspace")
+    (root / data.REPORT).unlink()
+    call = f"import deployments; print(deployments.retrain({str(root)!r}, return_state=True).message)"
+    env = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect"), "PYTHONPATH": str(DEPLOYMENTS.parent)}
+    assert "is the first champion" in subprocess.check_output([sys.executable, "-c", call], env=env, text=True)
+    assert (root / data.REPORT).exists()
 
 
 def test_a_file_is_split_once_and_only_when_it_is_completely_written(first_run, tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx
 from prefect import get_client, settings
+from prefect.context import FlowRunContext
 from sqlalchemy import URL
 from sqlalchemy.schema import CreateIndex, CreateTable
 
@@ -21,7 +22,9 @@ from docseam.pipeline.imports import quickly
 
 @contextmanager
 def prefect_server(folder: Path) -> Iterator[None]:
-    if settings.get_current_settings().api.url:
+    if FlowRunContext.get():  # a flow that calls this one has its server already
+        yield
+    elif settings.get_current_settings().api.url:
         with get_client(sync_client=True) as client:
             if error := client.api_healthcheck():
                 raise UsageError(f"Prefect's server does not answer ({error}): start it, or unset PREFECT_API_URL")
