@@ -12,7 +12,7 @@ from support import SHARED, docseam, json_lines, needs_shared
 from docseam.ocr.engine import load_engine
 from docseam.ocr.geometry import corners_of
 from docseam.pages import scan, trust
-from docseam.pages.reader import read_page
+from docseam.pages.reader import look_again, read_page
 from docseam.pages.render import draw
 from docseam.pages.table import from_table, to_table
 
@@ -209,13 +209,20 @@ def test_a_title_whose_box_ends_inside_its_last_letter_is_read_whole():
 
 
 def test_a_glance_finds_every_line_and_reads_the_first_and_the_last():
-    page = read(source := scanned(picture(typed([*PROSE * 3, "Page two of nine"]))), whole=False)
+    page = read(scanned(picture(typed([*PROSE * 3, "Page two of nine"]))), whole=False)
     assert page.glanced and len(page.lines) == 16 and not all(line.text for line in page.lines)
     assert page.text.startswith("Harbour electricity") and page.text.endswith("two of nine")
-    closer = read_page(source, SETTINGS.unlimited(), whole=False)
-    assert not closer.glanced and all(line.text for line in closer.lines) and recall(PROSE, closer.text) > 0.95
     [stored] = from_table(to_table([page]))
     assert (stored.lines, stored.glanced, stored.thumbnail.tolist()) == (page.lines, True, page.thumbnail.tolist())
+
+
+@pytest.mark.parametrize("clean", [True, False])
+def test_a_second_look_reads_every_line_and_a_poor_scan_whole(monkeypatch, clean):
+    monkeypatch.setattr("docseam.pages.reader.CLEAN", 0 if clean else 2)
+    source = scanned(picture(typed(PROSE * 3)))
+    whole, page = read_page(source, SETTINGS), look_again(source, SETTINGS)
+    assert not page.glanced and all(line.text for line in page.lines) and recall(PROSE, page.text) > 0.95
+    assert (page.lines != whole.lines) == (look_again(source, SETTINGS, whole) is not whole) == clean
 
 
 @pytest.mark.parametrize("size", [(14_400, 14_400), (14_400, 3), (20, 30)])

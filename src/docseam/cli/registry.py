@@ -54,5 +54,5 @@ def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(mi
     runs = f"/#/experiments/{found.experiment_id}/runs?workflowType=machine_learning" if found else ""
     print(f"MLflow's UI is starting on http://127.0.0.1:{port}{runs}", flush=True)
     os.chdir(place.root)
-    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    os.environ.update(MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false", PYTHONWARNINGS="ignore")
     os.execv(sys.executable, [sys.executable, *command, "--host", "127.0.0.1", "--port", str(port)])

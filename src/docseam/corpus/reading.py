@@ -1,6 +1,5 @@
 """Reads the versions of stored documents, in parallel and through the cache."""
 
-import functools
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -20,7 +19,7 @@ from docseam.errors import InputRefused
 from docseam.files import digest, folder_digest
 from docseam.pages.opening import on_page
 from docseam.pages.page import Page, ReadSettings
-from docseam.pages.reader import read_page
+from docseam.pages.reader import look_again, read_page
 from docseam.pages.render import draw
 from docseam.pages.scan import places_of, read_scan
 from docseam.pages.table import SCHEMA, from_table, to_table
@@ -120,13 +119,12 @@ def _each_page(document: pymupdf.Document, work: Callable[[pymupdf.Page], T], re
 
 def _versions(source: pymupdf.Page, original: Page, keys: dict[str, tuple], settings: ReadSettings) -> list[Page]:
     pages, upright = [], None
-    glanced = functools.cache(lambda: read_page(source, settings, whole=False) if original.ocr else original)
     for version, (content, *_, seed) in keys.items():
         rng = np.random.default_rng(int(digest(seed, content, version, source.number), 16))
         if version == GLANCE:
-            pages.append(glanced())
+            pages.append(read_page(source, settings, whole=False) if original.ocr else original)
         elif version == SECOND_LOOK:
-            pages.append(read_page(source, settings.unlimited(), whole=False) if glanced().glanced else glanced())
+            pages.append(look_again(source, settings, original) if original.ocr else original)
         elif version == RESCAN:
             image = augment.rescanned(draw(source, 150), rng)
             pages.append(read_scan(image, augment.SCANNER_POINTS, settings, whole=False))

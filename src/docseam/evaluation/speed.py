@@ -22,17 +22,17 @@ LAYER_PAGES, SCANS, MODEL_PAGES = 12, 3, 150
 def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSettings) -> dict[str, float]:
     """CPU seconds for a text layer and for each way to read a scan, and the share of pages that are scans."""
     from docseam.corpus.ingest import open_stored
-    from docseam.pages.reader import read_page
+    from docseam.pages.reader import look_again, read_page
 
-    def read(path: str, number: int, whole: bool, settings: ReadSettings) -> float:
+    def read(path: str, number: int, way: Callable[..., object]) -> float:
         with open_stored(Path(path), Path(path).parent).open() as document:
-            return _seconds(partial(read_page, document[int(number)], settings, whole))
+            return _seconds(partial(way, document[int(number)], settings))
 
-    def mean(chosen: pd.DataFrame, count: int, whole: bool, settings: ReadSettings = settings) -> float:
+    def mean(chosen: pd.DataFrame, count: int, way: Callable[..., object]) -> float:
         if chosen.empty:
             return 0.0
         spread = chosen.iloc[np.unique(((np.arange(count) + 0.5) / count * len(chosen)).astype(int))]
-        seconds = [read(row.path, row.number, whole, settings) for row in pd.concat([spread[:1], spread]).itertuples()]
+        seconds = [read(row.path, row.number, way) for row in pd.concat([spread[:1], spread]).itertuples()]
         return fmean(seconds[1:])  # the first reading loads libraries and networks
 
     places = [
@@ -46,10 +46,10 @@ def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSetti
     scans = pages[pages["ocr"]]
     return {
         "scan_share": len(scans) / len(pages),
-        "layer": mean(pages[~pages["ocr"]], LAYER_PAGES, True),
-        "glance": mean(scans, SCANS, False),
-        "second_look": mean(scans, SCANS, False, settings.unlimited()),
-        "whole": mean(scans, SCANS, True),
+        "layer": mean(pages[~pages["ocr"]], LAYER_PAGES, read_page),
+        "glance": mean(scans, SCANS, partial(read_page, whole=False)),
+        "second_look": mean(scans, SCANS, look_again),
+        "whole": mean(scans, SCANS, read_page),
     }
 
 

@@ -1,8 +1,7 @@
 """A page once it has been read: all that any model sees of it."""
 
 import re
-import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +17,6 @@ class ReadSettings:
     few_words: int
     glance: int
     ocr: OcrSettings
-
-    def unlimited(self) -> "ReadSettings":
-        """For a second look: a glance that takes in every line, at a third of the cost of reading a scan whole."""
-        return replace(self, glance=sys.maxsize)
 
 
 def read_settings(saved: dict[str, Any]) -> ReadSettings:

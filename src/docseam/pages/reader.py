@@ -1,5 +1,6 @@
 """Turns a PDF page into a Page, by its text layer where that will do and by OCR where not."""
 
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from docseam.pages.render import draw
 from docseam.pages.trust import needs_ocr, without_garbage
 
 WHOLE_DPI, GLANCE_DPI = 200, 150
+CLEAN = 0.93  # the mean confidence of a glance from which skimming reads as well as the large networks do
 
 
 def read_page(source: pymupdf.Page, settings: ReadSettings, whole: bool = True) -> Page:
@@ -36,6 +38,16 @@ def read_page(source: pymupdf.Page, settings: ReadSettings, whole: bool = True) 
             page = replace(bare, thumbnail=scan.shrunk(image, bare.turns))
             exact, added = _merged(layer, page)
     return replace(page, lines=scan.in_reading_order(exact + added))
+
+
+def look_again(source: pymupdf.Page, settings: ReadSettings, whole: Page | None = None) -> Page:
+    """Every line of a scan: skimmed if it is clean, and else read whole, unless that is given."""
+    first = read_page(source, settings, whole=False)
+    if not first.glanced:
+        return first
+    if mean_confidence(first.lines) >= CLEAN:
+        return read_page(source, replace(settings, glance=sys.maxsize), whole=False)
+    return whole or read_page(source, settings)
 
 
 def _merged(layer: Page, page: Page) -> tuple[list[Line], list[Line]]:

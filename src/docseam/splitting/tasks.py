@@ -1,7 +1,7 @@
 """The work on pages that worker processes do."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,10 +12,12 @@ from docseam.errors import InputRefused
 from docseam.models.model import Model, load_model
 from docseam.pages.opening import on_page
 from docseam.pages.page import Page, ReadSettings
-from docseam.pages.reader import read_page
+from docseam.pages.reader import look_again, read_page
 from docseam.processes import beat
 from docseam.splitting.parts import REOPEN_EVERY
 from docseam.splitting.sources import Source
+
+Reading = Callable[[pymupdf.Page, ReadSettings], Page]
 
 
 class Saved(NamedTuple):
@@ -31,23 +33,23 @@ class Saved(NamedTuple):
 def encode_pages(source: Source, numbers: Sequence[int], saved: Saved, second_look: bool) -> np.ndarray:
     """Page by page: sums come out a little different in batches, and how pages are shared out must not matter."""
     model = saved.load()
-    settings = model.card.reading.unlimited() if second_look else model.card.reading
-    pages = read_pages(source, numbers, settings, not model.glances)
+    read: Reading = look_again if second_look else partial(read_page, whole=not model.glances)
+    pages = read_pages(source, numbers, model.card.reading, read)
     return np.concatenate([model.encode([page]) for page in list(pages)])
 
 
 def page_texts(source: Source, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:
-    pages = zip(numbers, read_pages(source, numbers, settings, True), strict=True)
+    pages = zip(numbers, read_pages(source, numbers, settings, read_page), strict=True)
     return [{"page": number + 1, "text": page.text, "ocr": page.ocr} for number, page in pages]
 
 
-def read_pages(source: Source, numbers: Sequence[int], settings: ReadSettings, whole: bool) -> Iterator[Page]:
+def read_pages(source: Source, numbers: Sequence[int], settings: ReadSettings, read: Reading) -> Iterator[Page]:
     source.at_hand()
     for number in numbers:
         beat(f"page {number + 1}")
         try:
             with on_page(number):
-                page = read_page(_opened(source, number // REOPEN_EVERY)[number], settings, whole)
+                page = read(_opened(source, number // REOPEN_EVERY)[number], settings)
         except (pymupdf.FileDataError, pymupdf.FileNotFoundError):
             raise InputRefused("changed while it was being read: try it again") from None
         if page.ocr:

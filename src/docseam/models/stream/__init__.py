@@ -18,7 +18,7 @@ from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import Page
 
 WEIGHTS, NAMES = "stream.safetensors", "stream.json"
-UNSURE_CUT = 0.3  # how far from certain a cut must be for its pages to get a second look
+UNSURE_CUT = 0.4  # how far from certain a cut must be for its pages to get a second look
 
 
 class Stream(Model):
