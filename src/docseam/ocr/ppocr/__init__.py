@@ -13,7 +13,7 @@ from docseam.ocr.engine import OcrLine, OcrSettings, Pick, Word
 from docseam.ocr.geometry import extents, stretch_of
 from docseam.ocr.ppocr.detection import find_lines
 from docseam.ocr.ppocr.networks import load_networks, load_skimmer
-from docseam.ocr.ppocr.recognition import Networks, placed, read_lines
+from docseam.ocr.ppocr.recognition import Networks, placed, read_lines, uncut
 from docseam.ocr.ppocr.skimming import skim
 
 # The detector's input in pixels: finer when every word is wanted.
@@ -106,7 +106,7 @@ def _weights(folder: str | None, role: str) -> Path:
 def _within(words: tuple[Word, ...], start: float, end: float) -> tuple[Word, ...]:
     """Place a stretch's words along the whole line, less those that its ends may have cut in two."""
     if len(words) > 1:
-        words = words[int(start > 0) : len(words) - int(end < 1)]
+        words = words[uncut(words, start, end)]
     return placed(words, start, end)
 
 

@@ -46,6 +46,11 @@ def read_lines(networks: Networks, image: np.ndarray, corners: np.ndarray) -> li
     return found
 
 
+def uncut(words: tuple[Word, ...], start: float, end: float) -> slice:
+    """Of a stretch's words, those that its ends cannot have cut in two."""
+    return slice(int(start > 0), len(words) - int(end < 1))
+
+
 def placed(words: tuple[Word, ...], start: float, end: float) -> tuple[Word, ...]:
     """The words of a stretch, with their places along the whole line."""
     length = end - start

@@ -6,7 +6,7 @@ import numpy as np
 
 from docseam.ocr.engine import Word
 from docseam.ocr.geometry import stretch_of
-from docseam.ocr.ppocr.recognition import Networks, placed, read_lines
+from docseam.ocr.ppocr.recognition import Networks, placed, read_lines, uncut
 
 SURE = 0.6  # the confidence from which a skimmed word stands
 
@@ -18,7 +18,7 @@ def skim(
     pieces = stretch_of(corners, stretches)
     read, doubts, spans = read_lines(skimmer, image, pieces), [], []
     for line, (words, (start, end)) in enumerate(zip(read, stretches, strict=True)):
-        whole = range(len(words))[int(start > 0) : len(words) - int(end < 1)]  # a word that is cut will be dropped
+        whole = range(len(words))[uncut(words, start, end)]  # a word that is cut will be dropped
         if doubted := [at for at in whole if words[at].confidence < SURE]:
             gaps = [0, *((before.end + after.start) / 2 for before, after in pairwise(words)), 1]
             doubts.append((line, doubted[0], doubted[-1] + 1))
