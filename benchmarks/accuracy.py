@@ -18,9 +18,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from docseam.corpus.cache import scratch_in
 from docseam.corpus.corpus import AS_FILED, COPY, ORIGINAL, Corpus
 from docseam.corpus.ingest import ingest
-from docseam.corpus.reading import Job, read_versions
+from docseam.corpus.reading import Wanted, read_versions
 from docseam.corpus.sources import list_source
 from docseam.evaluation.metrics import Outcome
 from docseam.evaluation.protocols import PROTOCOLS, Examiner, real_bundles
@@ -28,27 +29,28 @@ from docseam.models.model import UNKNOWN, Calibration, Card, Model, load_model
 from docseam.models.stream.pairs import cut_features
 from docseam.models.vocabulary import Vocabulary, word_counts
 from docseam.pipeline import data
-from docseam.pipeline.workspace import Workspace
+from docseam.runtime.workers import Workers
 from docseam.training.stream.examples import Examples
 from docseam.training.stream.fit import fit_stream
 from docseam.training.svm import fit_svm
 from docseam.training.vectors import sparse_rows
-from docseam.workers import Workers
+from docseam.workspace.paths import Workspace
+from docseam.workspace.settings import params_of
 
 FOLDS, SETS = 5, 20
 EVIDENCE = ("layout", "wording", "numbers", "likeness twins", "learnt", "types roles")
 SHOWN = ("split_accuracy", "page_accuracy", "document_accuracy", "flawless_files", "boundary_f1", "panoptic_quality")
 WORKSPACE, DATA = Workspace(sys.argv[1]), Path(sys.argv[2])
-PARAMS = WORKSPACE.params_file().checked()
+PARAMS = params_of(WORKSPACE)
 
 
 @cache
 def source(name: str) -> Corpus:
     if name in ("archive", "archive and copies"):
         return data.load_corpus(data.RESCANNED, *([] if name == "archive" else [data.AUGMENTED]), root=WORKSPACE.root)
-    with WORKSPACE.scratch() as (scratch, pages), Workers() as workers:
+    with scratch_in(WORKSPACE) as (scratch, pages), Workers() as workers:
         documents = ingest(list_source(DATA / name), scratch, pages, workers)[0].to_pandas()
-        jobs = [Job(row, AS_FILED) for row in documents.drop_duplicates("id").itertuples()]
+        jobs = [Wanted(row, AS_FILED) for row in documents.drop_duplicates("id").itertuples()]
         table, _ = read_versions(jobs, PARAMS.reading, PARAMS.seed, pages, workers, name)
     return Corpus(documents.assign(cluster=documents["id"]), table)
 

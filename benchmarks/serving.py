@@ -23,7 +23,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from docseam.splitting.inputs import list_inputs
+from docseam.splitting.batch.inputs import list_inputs
 
 DOCSEAM = [sys.executable, "-m", "docseam"]
 

@@ -16,7 +16,7 @@ from prefect.states import Completed
 
 from docseam.errors import UsageError
 from docseam.pipeline.dask_runner import Settings, dask_runner, on_dask
-from docseam.pipeline.workspace import Workspace
+from docseam.workspace.paths import Workspace
 
 # A run that is due while the last one still works is dropped: the next one finds whatever it would have.
 ONE_AT_A_TIME = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
@@ -25,8 +25,8 @@ ONE_AT_A_TIME = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLi
 @flow(name="docseam-retrain", persist_result=False)
 def retrain(workspace: str, dask: Settings | None = None) -> State:
     """Train if the workspace's sources, reviewed bundles or settings have changed."""
-    from docseam.files import read_json
     from docseam.pipeline import data, run
+    from docseam.runtime.files import read_json
 
     place = Workspace(workspace)
     with on_dask(dask):
@@ -43,7 +43,7 @@ def retrain(workspace: str, dask: Settings | None = None) -> State:
 @flow(name="docseam-watch", persist_result=False)
 def watch(workspace: str, inbox: str, out: str, quiet_seconds: float = 10, dask: Settings | None = None) -> State:
     """Split the files that have arrived in `inbox` with the workspace's champion."""
-    from docseam.pipeline.inbox import split_arrivals
+    from docseam.mailroom.inbox import split_arrivals
 
     results = split_arrivals(Path(inbox), Path(out), Workspace(workspace), quiet_seconds, dask)
     lines = [result.to_json() for result in results]

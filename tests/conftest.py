@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from enclosure import enclosed
 from filelock import FileLock
+from pipelines import QUICK, small_archive
 from support import DOCSEAM, docseam
-from training import QUICK, small_archive
 
 from docseam.privacy import SWITCHES
 

@@ -8,7 +8,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 from enclosure import enclosed
-from training import tool
+from pipelines import tool
 
 from docseam.pipeline import data
 

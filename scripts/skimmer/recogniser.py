@@ -11,9 +11,9 @@ from lines import WIDTH, strip
 from torch import nn
 from wording import ALPHABET
 
-from docseam.files import write_json
 from docseam.ocr.ppocr.networks import SKIMMER
 from docseam.ocr.ppocr.recognition import FRAME
+from docseam.runtime.files import write_json
 
 STEPS, BATCH, CHANNELS = 6000, 32, 192
 CLASSES = {letter: index for index, letter in enumerate(ALPHABET)}

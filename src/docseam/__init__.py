@@ -21,9 +21,9 @@ def load(
     cluster: str | None = None,
 ) -> "Splitter":
     """A model by name, exported folder or MLflow URI; by default the champion. `cluster` is a Dask scheduler."""
-    from docseam.pipeline.refs import resolve
-    from docseam.pipeline.workspace import Workspace
+    from docseam.registry.refs import resolve
+    from docseam.runtime.choosing import workers_at
     from docseam.splitting.splitter import Splitter
-    from docseam.workers import workers_at
+    from docseam.workspace.paths import Workspace
 
     return Splitter(resolve(ref, Workspace(workspace)), workers_at(cluster, workers))

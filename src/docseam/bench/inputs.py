@@ -16,16 +16,16 @@ from docseam.pages.opening import Input, prepare
 from docseam.pages.page import ReadSettings
 from docseam.pages.render import draw
 from docseam.pages.trust import needs_ocr, without_garbage
-from docseam.splitting.batch import map_pages
-from docseam.splitting.inputs import list_inputs
-from docseam.workers import Workers, pages_by_size
+from docseam.runtime.workers import Workers, pages_by_size
+from docseam.splitting.batch.inputs import list_inputs
+from docseam.splitting.spreading import map_pages
 
 SCANNED, DIGITAL = "scanned", "digital"
 PEERS_DPI = 200
 Share = tuple[Input, list[int]]  # a file, and some of its pages
 
 
-class Bundle(NamedTuple):
+class Sample(NamedTuple):
     source: Input
     distinct_pages: int
 
@@ -41,7 +41,7 @@ class Supply:
         self._unseen = list_inputs(paths)
         self._shares: dict[str, list[Share]] = {SCANNED: [], DIGITAL: []}
 
-    def bundle(self, kind: str, pages: int) -> Bundle:
+    def bundle(self, kind: str, pages: int) -> Sample:
         """The first pages of a kind, and the same again if there are too few."""
         while (distinct := sum(len(numbers) for _, numbers in self._shares[kind])) < pages:
             if not (unseen := next(self._unseen, None)):
@@ -55,7 +55,7 @@ class Supply:
             if distinct < pages:  # adding a file costs more as the bundle grows, so whole rounds are added
                 shares = [(self.bundle(kind, distinct).source, list(range(distinct)))]
             self.workers.submit(_join, shares, pages, path, pages=pages).result()
-        return Bundle(Input(path, path, pages), min(distinct, pages))
+        return Sample(Input(path, path, pages), min(distinct, pages))
 
     def pictures(self, source: Input, numbers: Sequence[int]) -> list[Path]:
         """Grey and uncompressed, so that a peer has nothing to do but read."""

@@ -11,7 +11,7 @@ from docseam.bench.machine import run_python
 from docseam.corpus.sources import list_source
 from docseam.errors import UsageError
 from docseam.models.model import load_model
-from docseam.pipeline.workspace import Workspace
+from docseam.workspace.paths import Workspace
 
 NEW_SHARE = 0.01
 # A cold run must find nothing cached, and a benchmark must not register models on the user's servers.
@@ -25,7 +25,7 @@ def accuracy(sources: Sequence[Path], folder: Path, scratch: Path) -> Iterator[F
     model = load_model(folder)
     if not (model.glances and model.card.reading.glance):
         raise Unavailable(f"the model {model.card.name} always reads everything")
-    from docseam.pipeline.scoring import evaluate  # the other rows need no training library
+    from docseam.evaluation.scoring import evaluate  # the other rows need no training library
 
     workspace = Workspace(scratch)
     workspace.private.mkdir()  # gives it a cache, so that each page is read whole only once

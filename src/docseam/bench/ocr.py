@@ -10,11 +10,11 @@ from tqdm import tqdm
 
 from docseam.bench.readers import Reading, check_engine, timed_reading
 from docseam.bench.scoring import score
-from docseam.bench.truth import Sheet, read_sheets
+from docseam.bench.truth import LabelledPicture, read_sheets
 from docseam.errors import UsageError
 from docseam.ocr.engine import OcrSettings
 from docseam.ocr.names import settings_named
-from docseam.workers import Workers
+from docseam.runtime.workers import Workers
 
 T = TypeVar("T")
 STOCK = "rapidocr"
@@ -70,7 +70,7 @@ def _settings(name: str, weights: Path | None) -> OcrSettings | None:
     return None if name == STOCK else settings_named(name, weights if name.startswith("doctr") else None)
 
 
-def _summary(sheets: Sequence[Sheet], readings: Sequence[Reading], min_confidence: float) -> dict[str, Any]:
+def _summary(sheets: Sequence[LabelledPicture], readings: Sequence[Reading], min_confidence: float) -> dict[str, Any]:
     """Means over pages, each with its deviation, as in the thesis."""
     pages = {
         sheet.picture.name: score(sheet.words, [word for word in reading.words if word.confidence >= min_confidence])

@@ -15,7 +15,7 @@ from typing import Any
 
 from docseam.bench import learning
 from docseam.bench.figures import Figure, Unavailable, figure
-from docseam.bench.inputs import DIGITAL, PEERS_DPI, SCANNED, Bundle, Supply
+from docseam.bench.inputs import DIGITAL, PEERS_DPI, SCANNED, Sample, Supply
 from docseam.bench.machine import Run, run_python
 from docseam.bench.ocr import read_pictures, spread
 from docseam.errors import DocseamError, UsageError
@@ -23,9 +23,9 @@ from docseam.models.model import read_card
 from docseam.ocr.engine import OcrSettings
 from docseam.ocr.tesseract import require_tesseract, run_tesseract
 from docseam.pages.page import THUMBNAIL
-from docseam.pipeline.refs import resolve
-from docseam.pipeline.workspace import Workspace
-from docseam.workers import Workers
+from docseam.registry.refs import resolve
+from docseam.runtime.workers import Workers
+from docseam.workspace.paths import Workspace
 
 ROWS = ("tesseract", "rapidocr", "accuracy", "digital", "start", "memory", "retrain")
 START_PAGES = 10
@@ -140,7 +140,7 @@ class Timer:
         return Supply(self.plan.inputs, read_card(self._model).reading, self.scratch, self.workers)
 
     @cached_property
-    def _scans(self) -> Bundle:
+    def _scans(self) -> Sample:
         self._split(self._supply.bundle(SCANNED, 1))  # the OCR networks are tuned once for each machine
         return self._supply.bundle(SCANNED, self.plan.scan_pages)
 
@@ -154,7 +154,7 @@ class Timer:
         theirs, more = self.workers.count / seconds_a_page, self._scaled(self._scans, seconds)
         return figure(f"{pages:,} scanned pages", "pages a second", pages / seconds, peer, theirs, **more)
 
-    def _scaled(self, bundle: Bundle, seconds: float) -> dict[str, float]:
+    def _scaled(self, bundle: Sample, seconds: float) -> dict[str, float]:
         hours = seconds / bundle.source.pages * 1e6 / 3600
         return {
             "distinct_pages": bundle.distinct_pages,
@@ -162,14 +162,14 @@ class Timer:
             "core_hours_a_million_pages": hours * self.workers.count,
         }
 
-    def _in_turn(self, bundle: Bundle, peer: Callable[[], Run]) -> tuple[float, float]:
+    def _in_turn(self, bundle: Sample, peer: Callable[[], Run]) -> tuple[float, float]:
         """Median seconds. Taking turns spreads any disturbance over both."""
         own, theirs = zip(
             *((self._split(bundle).seconds, peer().seconds) for _ in range(self.plan.repeats)), strict=True
         )
         return median(own), median(theirs)
 
-    def _split(self, bundle: Bundle, watch: bool = False) -> Run:
+    def _split(self, bundle: Sample, watch: bool = False) -> Run:
         command = "-m", "docseam", "split", bundle.source.pdf, "--model", self._model, "--json"
         with TemporaryDirectory(dir=self.scratch) as out:
             run = run_python(*command, "--out", out, watch=watch)

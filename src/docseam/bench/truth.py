@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docseam.errors import UsageError
-from docseam.files import read_json
 from docseam.ocr.boxed import BoxedWord
+from docseam.runtime.files import read_json
 
 PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
 
-class Sheet(NamedTuple):
+class LabelledPicture(NamedTuple):
     picture: Path
     words: list[BoxedWord]  # whole lines without a box, if the words' places are not known
 
 
-def read_sheets(folder: Path) -> list[Sheet]:
+def read_sheets(folder: Path) -> list[LabelledPicture]:
     """The labelled pictures that hold any text, by name."""
     layouts = [
         ("images", "annotations", "*.json"),
@@ -27,7 +27,7 @@ def read_sheets(folder: Path) -> list[Sheet]:
     for pictures, labels, pattern in layouts:
         found = {path.stem: path for path in (folder / pictures).glob("*") if path.suffix.lower() in PICTURES}
         paths = sorted(path for path in (folder / labels).glob(pattern) if path.stem in found)
-        if sheets := [Sheet(found[path.stem], words) for path in paths if (words := _words(path))]:
+        if sheets := [LabelledPicture(found[path.stem], words) for path in paths if (words := _words(path))]:
             return sheets
     raise UsageError(
         f"{folder} holds no labelled pictures: it needs images/ and annotations/ (FUNSD), image/ and json/ (CORD), "

@@ -44,7 +44,7 @@ def require_training() -> None:
 
 def one_thread() -> None:
     """Before numpy loads: its threads would cost start-up time, and bar forking the workers."""
-    from docseam.processes import ONE_THREAD
+    from docseam.runtime.processes import ONE_THREAD
 
     os.environ.update(ONE_THREAD)
 

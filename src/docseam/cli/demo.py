@@ -8,7 +8,7 @@ import typer
 from docseam.cli import splitting, training
 from docseam.cli.common import require_training
 from docseam.errors import UsageError
-from docseam.pipeline.workspace import Workspace
+from docseam.workspace.paths import Workspace
 
 QUICK = [
     "augment.min_pages=12",
@@ -27,9 +27,10 @@ def demo(
     """Generate a synthetic mortgage archive, train on it, and split a sample dossier."""
     require_training()
     from docseam.demo.archive import write_archive, write_dossier
+    from docseam.workspace.settings import params_of
 
     archive, dossier = workspace / "data" / "synthetic_archive", workspace / "dossier.pdf"
-    if set(Workspace(workspace).params_file().checked().sources) - {archive.name}:
+    if set(params_of(Workspace(workspace)).sources) - {archive.name}:
         raise UsageError(f"{workspace} trains on other sources: give the demo a --workspace of its own")
     write_archive(archive)
     truth = write_dossier(dossier)

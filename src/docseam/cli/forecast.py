@@ -9,7 +9,7 @@ import typer
 
 from docseam.cli.common import JsonOption, one_thread, require_training
 from docseam.errors import UsageError, require_extra
-from docseam.files import replacing
+from docseam.runtime.files import replacing
 
 PLOTS = (".png", ".svg", ".pdf")
 
@@ -59,7 +59,7 @@ def forecast(
         _print_rates(keywords, classes, ocr_error, epsilon, seed, as_json)
     result = _print_archive(workspace or Path(), pages, engines or [], compare_counting, as_json) if for_archive else {}
     if plot:
-        from docseam.evaluation.forecast.plots import archive_figure, simulations_figure
+        from docseam.forecast.plots import archive_figure, simulations_figure
 
         with replacing(plot) as draft:
             drawn = archive_figure(result) if for_archive else simulations_figure(seed)
@@ -67,7 +67,7 @@ def forecast(
 
 
 def _print_rates(keywords: int, classes: int, ocr_error: float, epsilon: float, seed: int, as_json: bool) -> None:
-    from docseam.evaluation.forecast.theory import MOST_SIMULATED_CLASSES, simulate, type_1
+    from docseam.forecast.theory import MOST_SIMULATED_CLASSES, simulate, type_1
 
     rates: dict[str, float | None] = {"type_1": type_1(keywords, classes, ocr_error), "type_2": None, "type_3": None}
     lines = ["The classifier's error rate", f"  type I    one word        {rates['type_1']:.4g}"]
@@ -84,12 +84,12 @@ def _print_rates(keywords: int, classes: int, ocr_error: float, epsilon: float, 
 
 def _print_archive(root: Path, pages: int, engines: list[str], compare_counting: bool, as_json: bool) -> dict[str, Any]:
     require_training()
-    from docseam.pipeline.imports import quickly
+    from docseam.runtime.imports import quickly
 
     with quickly():
-        from docseam.evaluation.forecast.summary import as_text
-        from docseam.pipeline.forecast import Study
-        from docseam.pipeline.workspace import Workspace
+        from docseam.forecast.study import Study
+        from docseam.forecast.summary import as_text
+        from docseam.workspace.paths import Workspace
 
     study = Study(Workspace(root), pages)
     result, section = study.compare_countings() if compare_counting else study.forecast(engines)

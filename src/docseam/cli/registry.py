@@ -9,12 +9,12 @@ import typer
 
 from docseam.cli.common import WorkspaceOption, require_training
 from docseam.errors import UsageError
-from docseam.pipeline.workspace import Workspace
+from docseam.workspace.paths import Workspace
 
 
 def versions(workspace: WorkspaceOption = Path()) -> None:
     """List the registered models, and what was decided about each."""
-    from docseam.pipeline import refs
+    from docseam.registry import refs
 
     found = refs.versions(Workspace(workspace))
     for version in found:
@@ -29,7 +29,7 @@ def rollback(
 ) -> None:
     """Make the previous champion the champion again."""
     require_training()
-    from docseam.pipeline.succession import roll_back
+    from docseam.registry.promotion import roll_back
 
     old, new = roll_back(Workspace(workspace), to)
     print(f"Champion: {new}" + (f", in place of {old}" if old and old.number != new.number else ""))
@@ -38,8 +38,8 @@ def rollback(
 def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
     """Open MLflow's UI on the workspace's runs."""
     require_training()
-    from docseam.pipeline.registry import Registry
-    from docseam.pipeline.store import NAME, STORE
+    from docseam.registry.client import Registry
+    from docseam.registry.store import NAME, STORE
 
     place = Workspace(workspace)
     if os.environ.get("MLFLOW_TRACKING_URI", "").startswith("http"):

@@ -33,11 +33,11 @@ def serve(
 
     import uvicorn
 
-    from docseam.pipeline.workspace import Workspace
     from docseam.web.app import create_app
     from docseam.web.guard import is_loopback
     from docseam.web.limits import Limits
     from docseam.web.service import Service
+    from docseam.workspace.paths import Workspace
 
     token = os.environ.get("DOCSEAM_TOKEN", "").strip() or None
     if len(token or "") < SHORTEST_TOKEN and (token or not is_loopback(host)):

@@ -24,7 +24,7 @@ from docseam.cli.common import (
 from docseam.errors import UsageError
 
 if TYPE_CHECKING:
-    from docseam.splitting.batch import Progress
+    from docseam.splitting.spreading import Progress
 
 Inputs = Annotated[
     list[str], typer.Argument(metavar="INPUT...", help="PDF, TIFF, JPEG or PNG files, or folders of them; or URLs.")
@@ -47,15 +47,15 @@ def split(
 ) -> None:
     """Cut bundles into their documents, and write a PDF for each. A rerun skips what is finished."""
     one_thread()
-    from docseam.pipeline import drift
-    from docseam.pipeline.workspace import Workspace
+    from docseam.registry import drift
+    from docseam.workspace.paths import Workspace
 
     if Path(out).is_file():
         raise UsageError(f"{out} is a file: give --out a folder")
     password = password_from(password_file)
     with docseam.load(model, workspace, workers, cluster) as splitter:
         if not (dry_run or cluster):
-            import docseam.splitting.assembly as _  # noqa: F401 - once, and not in each worker
+            import docseam.parts.assembly as _  # noqa: F401 - once, and not in each worker
         splitter.workers.fork()
 
         def lines(progress: "Progress | None") -> Iterator[Line]:
@@ -112,8 +112,8 @@ def read(
     """Print every page's whole text, by OCR where need be."""
     one_thread()
     from docseam.ocr.names import settings_named
+    from docseam.runtime.workers import Workers
     from docseam.splitting.texts import read_all
-    from docseam.workers import Workers
 
     def describe(line: Line) -> str:
         return "\n".join(f"--- {line['file']}, page {page['page']}\n{page['text']}" for page in line["pages"])
@@ -133,8 +133,8 @@ def export(
     from tempfile import TemporaryDirectory
 
     from docseam.models.model import load_model
-    from docseam.pipeline.refs import resolve
-    from docseam.pipeline.workspace import Workspace
+    from docseam.registry.refs import resolve
+    from docseam.workspace.paths import Workspace
 
     source = resolve(model, Workspace(workspace))
     name = load_model(source).card.name

@@ -18,9 +18,9 @@ from docseam.cli.common import (
     require_training,
 )
 from docseam.errors import InputRefused
-from docseam.files import read_json
-from docseam.pipeline.imports import quickly
-from docseam.pipeline.workspace import Workspace
+from docseam.runtime.files import read_json
+from docseam.runtime.imports import quickly
+from docseam.workspace.paths import Workspace
 
 SOURCE_HELP = "A folder with a subfolder for each type, or a folder of bundles with a labels.csv."
 Sources = Annotated[list[Path], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP)]
@@ -52,7 +52,8 @@ def train(
     if cluster:
         os.environ["DOCSEAM_CLUSTER"] = cluster  # not a setting: where pages are read changes no result
     with quickly():
-        from docseam.pipeline import data, refs, run
+        from docseam.pipeline import data, run
+        from docseam.registry import refs
 
     place = Workspace(workspace)
     trained = run.train(place, sources or [], models, assignments or [])
@@ -85,7 +86,7 @@ def validate(
     """Check sources quickly, without training."""
     _start(password_file)
     with quickly():
-        from docseam.pipeline import validation
+        from docseam.checks import validation
 
     def describe(line: Line) -> str:
         rows = ["{file}: {status}; {documents} documents, {pages} pages, {types} types".format(**line)]
@@ -107,8 +108,8 @@ def evaluate(
     """Score a model on labelled sources."""
     _start(password_file)
     with quickly():
-        from docseam.pipeline import scoring
-        from docseam.pipeline.refs import resolve
+        from docseam.evaluation import scoring
+        from docseam.registry.refs import resolve
 
     def describe(line: Line) -> str:
         if line["status"] == "failed":

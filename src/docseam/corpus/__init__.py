@@ -1,0 +1,1 @@
+"""Labelled sources become partitioned, read and augmented documents."""

@@ -1,15 +1,20 @@
 """Keeps what was read, by content and reading settings, so that new data costs only its own pages."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from docseam.files import digest
-from docseam.locations import read_whole, write_whole
+from docseam.runtime.files import digest
+from docseam.runtime.locations import locate, read_whole, write_whole
+from docseam.workspace.paths import Workspace
 
-READER_VERSION = 2  # raise it when a change makes the same page read differently
+READER_VERSION = 3  # raise it when a change makes the same page read differently
 
 
 @dataclass(frozen=True)
@@ -30,3 +35,15 @@ class Cache:
     def _path(self, key: tuple) -> Path:
         name = digest(READER_VERSION, *key)
         return self.folder / name[:2] / f"{name[2:32]}.parquet"
+
+
+def cache_of(workspace: Workspace) -> Cache:
+    """Return the page cache that DOCSEAM_CACHE names, or else the workspace's own."""
+    return Cache(locate(os.environ.get("DOCSEAM_CACHE") or workspace.private / "cache").absolute())
+
+
+@contextmanager
+def scratch_in(workspace: Workspace) -> Iterator[tuple[Path, Cache]]:
+    """Yield a temporary folder and a page cache. Outside a workspace, nothing of the documents is kept."""
+    with TemporaryDirectory(prefix="docseam-") as folder:
+        yield Path(folder), cache_of(workspace) if workspace.private.exists() else Cache(Path(folder, "cache"))

@@ -14,12 +14,12 @@ from docseam.corpus.cache import Cache
 from docseam.corpus.labels import Span, wrong_length
 from docseam.corpus.sources import Labelled, legible
 from docseam.errors import InputRefused
-from docseam.files import digest, file_digest
 from docseam.pages.opening import Input, on_page, prepare
 from docseam.pages.render import draw
-from docseam.processes import beat
-from docseam.splitting.parts import Part, write_parts
-from docseam.workers import Workers, ahead, pages_by_size
+from docseam.parts.part import Part, write_parts
+from docseam.runtime.files import digest, file_digest
+from docseam.runtime.processes import beat
+from docseam.runtime.workers import Workers, ahead, pages_by_size
 
 SCHEMA = pa.schema(
     {

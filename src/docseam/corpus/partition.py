@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from docseam.files import digest
+from docseam.runtime.files import digest
 
 PARTITIONS = ("train", "validation", "test")
 ASIDE = "aside"  # in no partition: it resembles documents of two

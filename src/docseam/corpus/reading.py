@@ -16,27 +16,27 @@ from docseam.corpus.cache import Cache
 from docseam.corpus.corpus import AS_FILED, GLANCE, ORIGINAL, RESCAN, SECOND_LOOK
 from docseam.corpus.ingest import open_stored
 from docseam.errors import InputRefused
-from docseam.files import digest, folder_digest
 from docseam.pages.opening import on_page
 from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import look_again, read_page
 from docseam.pages.render import draw
 from docseam.pages.scan import places_of, read_scan
 from docseam.pages.table import SCHEMA, from_table, to_table
-from docseam.processes import beat
-from docseam.workers import Workers, ahead
+from docseam.runtime.files import digest, folder_digest
+from docseam.runtime.processes import beat
+from docseam.runtime.workers import Workers, ahead
 
 T = TypeVar("T")
 EMPTY = SCHEMA.append(pa.field("document", pa.string())).append(pa.field("version", pa.string())).empty_table()
 
 
-class Job(NamedTuple):
+class Wanted(NamedTuple):
     document: Any  # a row of the documents table
     versions: Sequence[str]
 
 
 def read_versions(
-    jobs: Iterable[Job],
+    jobs: Iterable[Wanted],
     settings: ReadSettings,
     seed: int,
     cache: Cache,
@@ -46,7 +46,7 @@ def read_versions(
     """A row for each page of each version, and the documents that could not be read, with the cause."""
     weights = folder_digest(Path(settings.ocr.weights).expanduser()) if settings.ocr.weights else ""
 
-    def start(job: Job) -> Any:
+    def start(job: Wanted) -> Any:
         row = job.document
         keys = {
             version: (
@@ -63,7 +63,7 @@ def read_versions(
             return found
         return workers.submit(_read, Path(row.path).absolute(), job.versions, keys, settings, cache, pages=size(job))
 
-    def size(job: Job) -> int:
+    def size(job: Wanted) -> int:
         return int(job.document.pages) * len(job.versions)
 
     jobs = list(jobs)

@@ -21,14 +21,14 @@ stages:
         - .docseam/code/pages
         - .docseam/code/pipeline/data.py
         - .docseam/code/pipeline/listing.py
-        - .docseam/code/splitting/assembly.py
-        - .docseam/code/splitting/copying.py
-        - .docseam/code/splitting/fonts.py
-        - .docseam/code/splitting/forms.py
-        - .docseam/code/splitting/layers.py
-        - .docseam/code/splitting/navigation.py
-        - .docseam/code/splitting/parts.py
-        - .docseam/code/splitting/staging.py
+        - .docseam/code/parts/assembly.py
+        - .docseam/code/parts/copying.py
+        - .docseam/code/parts/fonts.py
+        - .docseam/code/parts/forms.py
+        - .docseam/code/parts/layers.py
+        - .docseam/code/parts/navigation.py
+        - .docseam/code/parts/part.py
+        - .docseam/code/parts/staging.py
       outs:
         - data/ingested/${key}
 
@@ -88,10 +88,10 @@ stages:
       - .docseam/code/corpus/partition.py
       - .docseam/code/pages/page.py
       - .docseam/code/pages/table.py
-      - .docseam/code/pipeline/checks.py
+      - .docseam/code/checks/running.py
       - .docseam/code/pipeline/data.py
-      - .docseam/code/pipeline/data_docs.py
-      - .docseam/code/pipeline/suites.py
+      - .docseam/code/checks/data_docs.py
+      - .docseam/code/checks/suites.py
     params: [checks]
     outs:
       - reports/checks/documents.json: {cache: false}
@@ -142,10 +142,10 @@ stages:
       - .docseam/code/corpus/partition.py
       - .docseam/code/pages/page.py
       - .docseam/code/pages/table.py
-      - .docseam/code/pipeline/checks.py
+      - .docseam/code/checks/running.py
       - .docseam/code/pipeline/data.py
-      - .docseam/code/pipeline/data_docs.py
-      - .docseam/code/pipeline/suites.py
+      - .docseam/code/checks/data_docs.py
+      - .docseam/code/checks/suites.py
     params: [augment]
     outs:
       - reports/checks/pages.json: {cache: false}
@@ -303,8 +303,8 @@ stages:
       - data/documents.parquet
       - .docseam/code/pipeline/stages/register.py
       - .docseam/code/pipeline/data.py
-      - .docseam/code/pipeline/refs.py
-      - .docseam/code/pipeline/registry.py
+      - .docseam/code/registry/refs.py
+      - .docseam/code/registry/client.py
     outs:
       - reports/registered.json: {cache: false}
 
@@ -321,15 +321,15 @@ stages:
       - .docseam/code/models
       - .docseam/code/ocr
       - .docseam/code/pages
-      - .docseam/code/pipeline/changes.py
-      - .docseam/code/pipeline/checks.py
-      - .docseam/code/pipeline/contest.py
+      - .docseam/code/registry/changes.py
+      - .docseam/code/checks/running.py
+      - .docseam/code/registry/comparison.py
       - .docseam/code/pipeline/data.py
-      - .docseam/code/pipeline/data_docs.py
-      - .docseam/code/pipeline/refs.py
-      - .docseam/code/pipeline/registry.py
-      - .docseam/code/pipeline/succession.py
-      - .docseam/code/pipeline/suites.py
+      - .docseam/code/checks/data_docs.py
+      - .docseam/code/registry/refs.py
+      - .docseam/code/registry/client.py
+      - .docseam/code/registry/promotion.py
+      - .docseam/code/checks/suites.py
     params: [seed, promote, gates]
     outs:
       - reports/promotion.json: {cache: false}
@@ -353,7 +353,7 @@ stages:
       - .docseam/code/models
       - .docseam/code/pages
       - .docseam/code/pipeline/data.py
-      - .docseam/code/pipeline/registry.py
+      - .docseam/code/registry/client.py
       - .docseam/code/training/gradcam.py
       - .docseam/code/training/networks.py
     outs:

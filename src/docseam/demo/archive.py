@@ -10,7 +10,7 @@ from PIL import Image
 from docseam.demo import blocks, figures
 from docseam.demo.canvas import Canvas
 from docseam.demo.content import Content, wording
-from docseam.demo.sheet import Sheet
+from docseam.demo.stationery import Stationery
 from docseam.errors import UsageError
 
 SCAN_DPI = 150
@@ -64,7 +64,7 @@ def _is_scan(number: int, share: float) -> bool:
 
 
 def _compose(kind: str, rng: Random, short: bool) -> list[Canvas]:
-    sheet = Sheet(Content(kind, rng))
+    sheet = Stationery(Content(kind, rng))
     for step in wording()["layouts"][sheet.content.spec["layout"]]:
         name, *limits = step.split()
         draw = getattr(figures, name, None) or getattr(blocks, name)

@@ -2,10 +2,10 @@
 
 from docseam.demo.canvas import GREY, WHITE, WIDTH, tint
 from docseam.demo.content import euros
-from docseam.demo.sheet import Sheet
+from docseam.demo.stationery import Stationery
 
 
-def address(s: Sheet) -> None:
+def address(s: Stationery) -> None:
     s.put(s.right, s.y + s.size, s.content.fill("{plaats}, {datum}"), align=1)
     s.put(s.right, s.y + s.size * 2.45, s.content.fill("Kenmerk {kenmerk}"), align=1)
     for line in s.content.fill("{naam}, {adres}").split(", "):
@@ -13,46 +13,46 @@ def address(s: Sheet) -> None:
     s.y += 24
 
 
-def title(s: Sheet) -> None:
+def title(s: Stationery) -> None:
     top = s.take(40)
     s.page.text(s.left, top + 20, s.content.title, s.bold, 19, s.colour)
 
 
-def centred(s: Sheet) -> None:
+def centred(s: Stationery) -> None:
     top = s.take(76)
     s.page.text(WIDTH / 2, top + 30, s.content.title.upper(), s.bold, 20, align=0.5)
     s.put(WIDTH / 2, top + 50, s.content.fill("Dossier {kenmerk} van {datum}"), GREY, align=0.5)
 
 
-def banner(s: Sheet) -> None:
+def banner(s: Stationery) -> None:
     top = s.take(48)
     s.page.box(s.left, top, s.width, 34, s.colour)
     s.page.text(s.left + 10, top + 23, s.content.title, s.bold, 16, WHITE)
 
 
-def heading(s: Sheet, prefix: str = "") -> None:
+def heading(s: Stationery, prefix: str = "") -> None:
     s.need(70)  # never the last line of a page
     top = s.take(26)
     s.page.text(s.left, top + 18, prefix + next(s.content.headings), s.bold, s.size + 2, s.colour)
 
 
-def greeting(s: Sheet) -> None:
+def greeting(s: Stationery) -> None:
     s.write(s.content.fill("{Geachte|Beste} {naam},"))
 
 
-def prose(s: Sheet, paragraphs: int) -> None:
+def prose(s: Stationery, paragraphs: int) -> None:
     for _ in range(paragraphs):
         s.write(s.content.paragraph(s.rng.randint(1, 2)))
 
 
-def articles(s: Sheet, count: int) -> None:
+def articles(s: Stationery, count: int) -> None:
     for article in range(1, count + 1):
         heading(s, f"Artikel {article}. ")
         for clause in range(1, s.rng.randint(1, 2) + 1):
             s.write(f"{article}.{clause} {s.content.paragraph(s.rng.randint(1, 3))}", gap=4)
 
 
-def facts(s: Sheet) -> None:
+def facts(s: Stationery) -> None:
     height = 18 * len(s.content.facts) + 12
     top = s.take(height + 16)
     s.page.box(s.left, top, s.width, height, tint(s.colour) if s.striped else WHITE, tint(s.colour, 0.4))
@@ -61,7 +61,7 @@ def facts(s: Sheet) -> None:
         s.put(s.left + 170, top + 18 * row, value)
 
 
-def form(s: Sheet) -> None:
+def form(s: Stationery) -> None:
     for label, value in s.content.facts.items():
         top = s.take(30)
         s.put(s.left, top + 16, label)
@@ -70,7 +70,7 @@ def form(s: Sheet) -> None:
     s.y += 12
 
 
-def questions(s: Sheet, count: int) -> None:
+def questions(s: Stationery, count: int) -> None:
     for number in range(1, count + 1):
         top, ticked = s.take(26), s.rng.choice(["ja", "nee"])
         s.put(s.left, top + 14, f"{number}. {next(s.content.questions)}")
@@ -81,7 +81,7 @@ def questions(s: Sheet, count: int) -> None:
     s.y += 12
 
 
-def table(s: Sheet, rows: int) -> None:
+def table(s: Stationery, rows: int) -> None:
     amounts = [round(s.rng.uniform(5, 2500), 2) for _ in range(rows)]
     body = [(s.content.fill("{datum}"), next(s.content.items), euros(amount)) for amount in amounts]
     s.need(60)
@@ -98,7 +98,7 @@ def table(s: Sheet, rows: int) -> None:
     s.y += 16
 
 
-def signature(s: Sheet) -> None:
+def signature(s: Stationery) -> None:
     s.need(125)  # the closing words stay with it, so no page holds a bare signature
     s.write(s.content.paragraph(1))
     top = s.take(70)
@@ -108,5 +108,5 @@ def signature(s: Sheet) -> None:
     s.put(s.left, top + 64, s.content.fill("{persoon}, namens {afzender}"))
 
 
-def page(s: Sheet) -> None:
+def page(s: Stationery) -> None:
     s.new_page()

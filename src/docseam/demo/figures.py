@@ -4,10 +4,10 @@ from colorsys import hsv_to_rgb
 from itertools import product
 
 from docseam.demo.canvas import GREY, INK, WHITE, WIDTH, tint
-from docseam.demo.sheet import Sheet, ring
+from docseam.demo.stationery import Stationery, ring
 
 
-def chart(s: Sheet) -> None:
+def chart(s: Stationery) -> None:
     base, bars = s.take(150) + 115, s.rng.randint(5, 8)
     step = s.width / bars
     for bar in range(bars):
@@ -17,7 +17,7 @@ def chart(s: Sheet) -> None:
     s.rule(base)
 
 
-def house(s: Sheet) -> None:
+def house(s: Stationery) -> None:
     top = s.take(310)
     x, ground, half = WIDTH / 2 + s.rng.uniform(-50, 30), top + 255, s.rng.uniform(75, 110)
     s.page.box(s.left, top, s.width, 255, (0.82, 0.9, 0.97))
@@ -31,7 +31,7 @@ def house(s: Sheet) -> None:
         s.page.box(x + column * half - 15, ground - floor, 30, height, fill, INK)
 
 
-def parcels(s: Sheet) -> None:
+def parcels(s: Stationery) -> None:
     top, columns, rows = s.take(400), s.rng.randint(5, 7), 6
 
     def corner(column: int, row: int) -> tuple[float, float]:
@@ -53,7 +53,7 @@ def parcels(s: Sheet) -> None:
         s.page.text(x, y + 16, str(number), s.font, 8, align=0.5)
 
 
-def ratings(s: Sheet) -> None:
+def ratings(s: Stationery) -> None:
     own = s.rng.randrange(7)
     for rank, letter in enumerate("ABCDEFG"):
         y, x = s.take(34), s.left + 110 + 32 * rank
@@ -66,7 +66,7 @@ def ratings(s: Sheet) -> None:
     s.y += 16
 
 
-def card(s: Sheet) -> None:
+def card(s: Stationery) -> None:
     top, x = s.take(270) + 10, s.left + s.rng.uniform(0, 60)
     s.page.box(x, top, 380, 235, tint(s.colour, 0.16), s.colour)
     s.page.box(x, top, 380, 32, s.colour)
@@ -81,7 +81,7 @@ def card(s: Sheet) -> None:
     s.page.text(x + 14, top + 215, code.ljust(44, "<"), "cobo", 13)
 
 
-def stamp(s: Sheet) -> None:
+def stamp(s: Stationery) -> None:
     x, y = s.right - s.rng.uniform(60, 160), s.take(130) + 70
     for radius in (48, 43):
         s.page.line(ring(x, y, radius), s.colour, 1.5)

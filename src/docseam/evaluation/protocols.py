@@ -12,6 +12,7 @@ import pandas as pd
 from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, SECOND_LOOK, Corpus
 from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
 from docseam.models.model import UNKNOWN, Card, Model, Verdict
+from docseam.models.second_look import decide_with_second_look
 
 DOCUMENTS_A_FILE, FILES_A_SET = 10, 100
 BATCH = 200  # files decided at once
@@ -100,18 +101,9 @@ class Examiner:
 
         first = RESCAN if rescanned else GLANCE if self.model.glances else ORIGINAL
         records = [joined(file, first) for file in files]
-        verdicts = self.model.decide(records)
         if first != GLANCE:  # rescans are stored as glanced at only
-            return verdicts
-        again = []
-        for number, file in enumerate(files):
-            pages = self.model.doubtful(records[number], verdicts[number])
-            if len(pages):
-                records[number][pages] = joined(file, SECOND_LOOK)[pages]
-                again.append(number)
-        for number, verdict in zip(again, self.model.decide([records[number] for number in again]), strict=True):
-            verdicts[number] = verdict
-        return verdicts
+            return self.model.decide(records)
+        return decide_with_second_look(self.model, records, lambda at, pages: joined(files[at], SECOND_LOOK)[pages])
 
 
 def real_bundles(documents: pd.DataFrame) -> list[list[int]]:

@@ -1,0 +1,1 @@
+"""The models as they run, and the folder that each is saved as."""

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from docseam.errors import UsageError
-from docseam.files import read_json, write_json
 from docseam.pages.page import Page, ReadSettings, read_settings
+from docseam.runtime.files import read_json, write_json
 
 FORMAT = 1
 CARD = "model.json"
@@ -64,6 +64,7 @@ class Verdict(NamedTuple):
     evidence: np.ndarray  # a row for each document, for the calibration
     page_types: np.ndarray  # each page's own type
     start_chance: np.ndarray  # for each page, that a document starts there
+    likely_types: np.ndarray | None = None  # each document's best and second-best type, also if it is UNKNOWN
 
 
 class Model(ABC):

@@ -9,8 +9,8 @@ from typing import Literal, Self, get_args
 
 import numpy as np
 
-from docseam.files import read_json, write_json
 from docseam.pages.page import Page
+from docseam.runtime.files import read_json, write_json
 
 WORD = re.compile(r"\w\w+")
 FILE = "vocabulary.json"

@@ -1,0 +1,1 @@
+"""One small interface, with PP-OCR, docTR and Tesseract behind it."""

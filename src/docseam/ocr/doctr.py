@@ -8,10 +8,10 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from docseam.errors import UsageError, require_extra
-from docseam.files import read_json
 from docseam.ocr.boxed import BoxedEngine, BoxedWord
 from docseam.ocr.device import usable_gpu
 from docseam.ocr.engine import OcrSettings
+from docseam.runtime.files import read_json
 
 REPOSITORY_FILES = ("config.json", "pytorch_model.bin")
 

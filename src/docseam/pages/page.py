@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from docseam.ocr.engine import OcrSettings, Word
+from docseam.pages.layout import Layout
 
 THUMBNAIL = (60, 90)  # width, height
 LEFT_BLANK = re.compile(r"(?i)(intentional|opzettelijk|bewust|absichtlich|intentionnel).{0,30}(blan|lee[gr]|vide)")
@@ -48,6 +50,11 @@ class Page:
     glanced: bool = False  # only some of its lines were read
     turns: int = 0  # quarter turns, anticlockwise, that set it upright
     tilt: float = 0.0  # radians by which its lines were straightened
+    structure: tuple[int, ...] = ()  # how the PDF stores it; empty for a picture that is in no file
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self)
 
     @property
     def text(self) -> str:

@@ -10,6 +10,7 @@ from docseam.ocr.engine import mean_confidence
 from docseam.pages.layer import read_layer, turned_boxes
 from docseam.pages.page import Line, Page, ReadSettings
 from docseam.pages.render import draw
+from docseam.pages.structure import structure_of
 from docseam.pages.trust import needs_ocr, without_garbage
 
 WHOLE_DPI, GLANCE_DPI = 200, 150
@@ -17,7 +18,11 @@ CLEAN = 0.93  # the mean confidence of a glance from which skimming reads as wel
 
 
 def read_page(source: pymupdf.Page, settings: ReadSettings, whole: bool = True) -> Page:
-    """Unless `whole`, a scan gets only a glance."""
+    """Return the page as read. Unless `whole`, a scan gets only a glance."""
+    return replace(_read(source, settings, whole), structure=structure_of(source))
+
+
+def _read(source: pymupdf.Page, settings: ReadSettings, whole: bool) -> Page:
     drawing = source.get_displaylist()  # the content is parsed once for text and pictures alike
     layer = None
     if source.get_fonts() or source.first_annot or source.first_widget or not source.get_images():

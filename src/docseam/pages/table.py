@@ -17,24 +17,35 @@ PLAIN = {
     "turns": pa.int8(),
     "tilt": pa.float64(),
 }
-SCHEMA = pa.schema({"text": pa.large_string(), "lines": pa.large_string(), "thumbnail": pa.large_binary()} | PLAIN)
+SCHEMA = pa.schema(
+    {
+        "text": pa.large_string(),
+        "lines": pa.large_string(),
+        "thumbnail": pa.large_binary(),
+        "structure": pa.list_(pa.uint32()),
+    }
+    | PLAIN
+)
 
 
 def to_table(pages: Sequence[Page]) -> pa.Table:
-    columns = {name: [getattr(page, name) for page in pages] for name in ("text", *PLAIN)}
+    columns = {name: [getattr(page, name) for page in pages] for name in ("text", "structure", *PLAIN)}
     columns["lines"] = [json.dumps(page.lines, separators=(",", ":")) for page in pages]
     columns["thumbnail"] = [page.thumbnail.tobytes() for page in pages]
     return pa.table(columns, schema=SCHEMA)
 
 
 def from_table(table: pa.Table) -> list[Page]:
+    """Return the table's pages. A column that a stored table lacks gives its field's default."""
+    columns = [name for name in table.column_names if name in SCHEMA.names and name != "text"]
     return [
         Page(
             lines=tuple([_line(line) for line in json.loads(row.pop("lines"))]),
             thumbnail=np.frombuffer(row.pop("thumbnail"), np.uint8).reshape(*THUMBNAIL[::-1], 3),
+            structure=tuple(row.pop("structure", ())),
             **row,
         )
-        for row in table.select(["lines", "thumbnail", *PLAIN]).to_pylist()
+        for row in table.select(columns).to_pylist()
     ]
 
 

@@ -1,0 +1,1 @@
+"""The Prefect flow, the DVC graph and its stages."""

@@ -11,18 +11,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from docseam.corpus.corpus import Corpus
-from docseam.files import write_text
-from docseam.pipeline import workspace
+from docseam.runtime.files import write_text
+from docseam.workspace import paths
 
 if TYPE_CHECKING:
-    from docseam.pipeline.params import Params
+    from docseam.workspace.settings import Params
 
-INGESTED = workspace.INGESTED
+INGESTED = paths.INGESTED
 UNIQUE = Path("data/unique.parquet")
 READ = Path("data/read")
 PAGES = READ / "pages.parquet"
 DOCUMENTS = Path("data/documents.parquet")
-LEDGER = Path("data/ledger.csv")
+LEDGER = paths.LEDGER
 PARTITIONED = Path("data/partitions")
 RESCANNED = Path("data/rescanned.parquet")
 AUGMENTED = Path("data/augmented.parquet")

@@ -12,8 +12,8 @@ from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NoReturn
 
-from docseam.pipeline.imports import quickly
-from docseam.pipeline.workspace import LAUNCHER
+from docseam.runtime.imports import quickly
+from docseam.workspace.paths import LAUNCHER
 
 # What is loaded in place of a stage's own module.
 LIBRARIES = {

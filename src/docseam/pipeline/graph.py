@@ -14,10 +14,11 @@ from dvc.exceptions import DvcException
 from dvc.repo import Repo, lock_repo
 
 from docseam.errors import CheckFailed, DocseamError, UsageError
-from docseam.files import read_json, replacing
-from docseam.pipeline import data, listing, refs, versioning
-from docseam.pipeline.params import Params
-from docseam.pipeline.workspace import FAILURE, Workspace
+from docseam.pipeline import data, listing, versioning
+from docseam.registry import refs
+from docseam.runtime.files import read_json, replacing
+from docseam.workspace.paths import FAILURE, Workspace
+from docseam.workspace.settings import Params
 
 ERRORS = {error.exit_status: error for error in (UsageError, CheckFailed)}
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from docseam.corpus.sources import Labelled, list_source
 from docseam.errors import DocseamError
-from docseam.files import digest, read_json
 from docseam.pipeline.data import UNREADABLE
+from docseam.runtime.files import digest, read_json
 
 FILE = "listing.txt"
 

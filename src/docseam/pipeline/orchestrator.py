@@ -17,7 +17,7 @@ from sqlalchemy import URL
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from docseam.errors import DocseamError, UsageError
-from docseam.pipeline.imports import quickly
+from docseam.runtime.imports import quickly
 
 
 @contextmanager

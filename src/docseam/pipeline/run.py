@@ -6,11 +6,13 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
-from docseam.files import read_json
-from docseam.pipeline import data, drift, graph, refs, versioning
+from docseam.pipeline import data, graph, versioning
 from docseam.pipeline.forking import forked_stages
-from docseam.pipeline.imports import quickly
-from docseam.pipeline.workspace import Workspace
+from docseam.registry import drift, refs
+from docseam.runtime.files import read_json
+from docseam.runtime.imports import quickly
+from docseam.workspace.configuring import configured
+from docseam.workspace.paths import Workspace
 
 
 class Trained(NamedTuple):
@@ -25,7 +27,7 @@ def train(
     models: str | None = None,
     assignments: Sequence[str] = (),
 ) -> Trained:
-    settings = workspace.configured(sources, models, assignments)
+    settings = configured(workspace, sources, models, assignments)
     params = settings.checked()
     with versioning.alone_in(workspace):
         versioning.set_up(workspace, settings.text())

@@ -13,8 +13,8 @@ from filelock import FileLock, Timeout
 
 from docseam import defaults
 from docseam.errors import DocseamError, UsageError
-from docseam.files import replacing, write_text
-from docseam.pipeline.workspace import LAUNCHER, PRIVATE, Workspace
+from docseam.runtime.files import replacing, write_text
+from docseam.workspace.paths import LAUNCHER, PRIVATE, Workspace
 
 UNFINISHED = PRIVATE / "unfinished"  # there while a run lasts, and after one was killed
 GIT_IGNORES = (

@@ -2,15 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from docseam.models.model import Card, Model, Verdict
-from docseam.splitting.batch import Progress, map_pages
-from docseam.splitting.result import Document, Result
-from docseam.splitting.sources import Source
+from docseam.models.model import Model
+from docseam.models.second_look import decide_with_second_look
+from docseam.runtime.workers import Workers
+from docseam.splitting.documents import Document, documents_of
+from docseam.splitting.opening import OpenInput
+from docseam.splitting.spreading import Progress, map_pages
 from docseam.splitting.tasks import Saved, encode_pages
-from docseam.workers import Workers
+
+
+class Found(NamedTuple):
+    documents: tuple[Document, ...]
+    start_chance: tuple[float, ...]  # for each page, that a document starts there
+    turns: tuple[int, ...]  # for each page, the quarter turns anticlockwise that set it upright
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -21,27 +30,21 @@ class Finder:
     model: Model
     saved: Saved
 
-    def find(self, source: Source, spread: int | None = None, progress: Progress | None = None) -> Result:
+    def find(self, source: OpenInput, spread: int | None = None, progress: Progress | None = None) -> Found:
         records = self._encode(source, range(source.pages), False, spread, progress)
-        [verdict] = self.model.decide([records])
-        doubtful = self.model.doubtful(records, verdict).tolist()
-        if doubtful:
-            records[doubtful] = self._encode(source, doubtful, True, spread)
-            [verdict] = self.model.decide([records])
-        result = Result(
-            str(source.path),
-            source.pages,
-            source.warnings,
-            documents_of(self.model.card, verdict, records["blank"]),
-            start_chance=tuple(verdict.start_chance.round(3).tolist()),
-            stamp=source.stamp,
-            password=source.password,
+        [verdict] = decide_with_second_look(
+            self.model, [records], lambda _, pages: self._encode(source, pages.tolist(), True, spread)
         )
-        result.check_unchanged()
-        return result
+        documents = documents_of(self.model.card, verdict, records["blank"])
+        return Found(documents, tuple(verdict.start_chance.round(3).tolist()), (), ())
 
     def _encode(
-        self, source: Source, numbers: Sequence[int], again: bool, spread: int | None, progress: Progress | None = None
+        self,
+        source: OpenInput,
+        numbers: Sequence[int],
+        again: bool,
+        spread: int | None,
+        progress: Progress | None = None,
     ) -> np.ndarray:
         records, done = np.empty(0), 0
         for share in map_pages(
@@ -52,21 +55,3 @@ class Finder:
             records[done : done + len(share)] = share
             done += len(share)
         return records
-
-
-def documents_of(card: Card, verdict: Verdict, blank: np.ndarray) -> tuple[Document, ...]:
-    ends = [*verdict.starts[1:].tolist(), len(blank)]
-    confidences, flags = card.calibration(verdict.evidence).tolist(), card.calibration.flags(verdict).tolist()
-    return tuple(
-        Document(
-            start + 1,
-            end,
-            card.type_name(kind),
-            round(confidence, 4),
-            flag,
-            blank_pages=tuple((np.flatnonzero(blank[start:end]) + start + 1).tolist()),
-        )
-        for start, end, kind, confidence, flag in zip(
-            verdict.starts.tolist(), ends, verdict.types.tolist(), confidences, flags, strict=True
-        )
-    )

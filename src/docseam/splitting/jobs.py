@@ -3,21 +3,21 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from docseam.locations import is_remote, versions_in
-from docseam.splitting.batch import Progress
+from docseam.parts.staging import clear_dead_runs
+from docseam.runtime.locations import is_remote, versions_in
+from docseam.runtime.workers import InProcess, Workers
+from docseam.splitting.batch.manifest import Entry
 from docseam.splitting.finding import Finder
-from docseam.splitting.manifest import Entry
+from docseam.splitting.opening import OpenInput, open_input, using
 from docseam.splitting.result import Result
-from docseam.splitting.sources import Source, open_source, using
-from docseam.splitting.staging import clear_dead_runs
+from docseam.splitting.spreading import Progress
 from docseam.splitting.tasks import Saved
 from docseam.splitting.writing import write
-from docseam.workers import Here, Workers
 
 
 @dataclass(frozen=True)
 class Opened:
-    source: Source
+    source: OpenInput
     mark: str = ""  # for the manifest, from before the file was read
 
 
@@ -42,7 +42,7 @@ class Job:
         return state
 
     def _alone(self, saved: Saved, scratch: Path, most_pages: int) -> Result | Opened:
-        here = Here(scratch)
+        here = InProcess(scratch)
         state = self._begin(here)
         if isinstance(state, Opened) and state.source.pages <= most_pages:
             return self._finish(Finder(here, saved.load(), saved), state, None)
@@ -50,22 +50,22 @@ class Job:
 
     def _begin(self, workers: Workers) -> Result | Opened:
         if not self.entry:
-            return Opened(open_source(workers, self.path, self.password))
+            return Opened(open_input(workers, self.path, self.password))
         mark = self.entry.mark()
         if result := self.entry.finished(mark=mark):
             self.entry.clear_refusal()
             if not is_remote(self.entry.folder):
                 clear_dead_runs(self.entry.folder)  # one may have died while another finished the file
             return result
-        return Opened(open_source(workers, self.path, self.password, hashed=True), mark)
+        return Opened(open_input(workers, self.path, self.password, hashed=True), mark)
 
     def _finish(self, finder: Finder, state: Opened, progress: Progress | None) -> Result:
         with using(finder.workers, state.source) as source:
             if not self.entry:
-                return finder.find(source, self.spread, progress)
+                return found_in(finder, source, self.spread, progress)
             target, notes = self.entry.target(), []
             if not (result := self.entry.finished(sha256=source.sha256)):
-                result = finder.find(source, self.spread, progress)
+                result = found_in(finder, source, self.spread, progress)
                 result = result.written(target.folder, write(finder.workers, source, result, target, self.spread))
         try:
             if target.earlier and target.attic and versions_in(target.attic):
@@ -74,3 +74,20 @@ class Job:
         except OSError as error:
             notes.append(f"the parts are written, but not their row in the manifest ({error}): run this again")
         return replace(result, warnings=(*result.warnings, *notes))
+
+
+def found_in(finder: Finder, source: OpenInput, spread: int, progress: Progress | None) -> Result:
+    found = finder.find(source, spread, progress)
+    warnings = (*source.warnings, *found.warnings)
+    result = Result(
+        str(source.path),
+        source.pages,
+        warnings,
+        found.documents,
+        "ok",
+        found.start_chance,
+        source.stamp,
+        source.password,
+    )
+    result.check_unchanged()
+    return result

@@ -2,29 +2,19 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from docseam.errors import InputRefused
-from docseam.locations import Named, locate, version_of
-from docseam.splitting.parts import Part, part_name
-from docseam.workers import Here
+from docseam.parts.part import Part, part_name
+from docseam.runtime.locations import Named, locate, version_of
+from docseam.runtime.workers import InProcess
+from docseam.splitting.documents import Document
 
 Stamp = tuple[Path, int, str]  # a file, its size and its version
 _ONE_WRITER = threading.Lock()  # PyMuPDF is not thread-safe
-
-
-@dataclass(frozen=True)
-class Document:
-    first_page: int
-    last_page: int
-    type: str
-    confidence: float
-    needs_review: bool
-    path: str | None = None  # of its part, once that is written
-    blank_pages: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,20 +40,20 @@ class Result:
     skipped: bool = field(default=False, repr=False, compare=False)  # an earlier run had finished it
 
     def to_json(self) -> dict[str, Any]:
-        documents = [asdict(document) | {"blank_pages": list(document.blank_pages)} for document in self.documents]
+        documents = [document.to_json() for document in self.documents]
         head = {"file": self.file, "status": self.status, "pages": self.pages}
         return head | {"warnings": list(self.warnings), "documents": documents}
 
     def write(self, folder: Named, overwrite: bool = False) -> Self:
         """Write the parts to `folder`/NAME/, as the command does. Returns the result with their paths."""
-        from docseam.splitting.sources import opened
+        from docseam.splitting.opening import opened
         from docseam.splitting.writing import Target, write
 
         path = self.stamp[0] if self.stamp else locate(self.file)
         target = Target(locate(folder) / folder_name(path), overwrite)
         with _ONE_WRITER, TemporaryDirectory(prefix="docseam-") as scratch:
             self.check_unchanged()
-            with opened(here := Here(Path(scratch)), path, self.password) as source:
+            with opened(here := InProcess(Path(scratch)), path, self.password) as source:
                 return self.written(target.folder, write(here, source, self, target))
 
     def parts(self) -> list[Part]:

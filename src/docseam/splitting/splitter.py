@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Self
 
 from docseam.errors import InputRefused
-from docseam.files import folder_digest
-from docseam.locations import Named, is_remote, locate
 from docseam.models.model import CARD, read_card
-from docseam.splitting.batch import Progress, map_files
+from docseam.runtime.files import folder_digest
+from docseam.runtime.locations import Named, is_remote, locate
+from docseam.runtime.workers import Workers
+from docseam.splitting.batch.inputs import Listed, list_inputs
+from docseam.splitting.batch.manifest import Entry
 from docseam.splitting.finding import Finder
-from docseam.splitting.inputs import Listed, list_inputs
-from docseam.splitting.jobs import Job
-from docseam.splitting.manifest import Entry
+from docseam.splitting.jobs import Job, found_in
+from docseam.splitting.opening import opened
 from docseam.splitting.result import Refusal, Result
-from docseam.splitting.sources import opened
+from docseam.splitting.spreading import Progress, map_files
 from docseam.splitting.tasks import Saved
 from docseam.splitting.writing import Target, write
-from docseam.workers import Workers
 
 
 class Splitter:
@@ -59,7 +59,7 @@ class Splitter:
             job = Job(locate(path).absolute(), password, None, spread)
             return replace(job.run(self._finder, progress), file=str(path))
         with opened(self.workers, locate(path), password) as source:
-            result = replace(self._finder.find(source, spread, progress), file=str(path))
+            result = replace(found_in(self._finder, source, spread, progress), file=str(path))
             return result.written(parts_folder, write(self.workers, source, result, Target(parts_folder, overwrite)))
 
     def split_all(

@@ -13,9 +13,9 @@ from docseam.models.model import Model, load_model
 from docseam.pages.opening import on_page
 from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import look_again, read_page
-from docseam.processes import beat
-from docseam.splitting.parts import REOPEN_EVERY
-from docseam.splitting.sources import Source
+from docseam.parts.part import REOPEN_EVERY
+from docseam.runtime.processes import beat
+from docseam.splitting.opening import OpenInput
 
 Reading = Callable[[pymupdf.Page, ReadSettings], Page]
 
@@ -30,7 +30,7 @@ class Saved(NamedTuple):
         return _model(self)
 
 
-def encode_pages(source: Source, numbers: Sequence[int], saved: Saved, second_look: bool) -> np.ndarray:
+def encode_pages(source: OpenInput, numbers: Sequence[int], saved: Saved, second_look: bool) -> np.ndarray:
     """Page by page: sums come out a little different in batches, and how pages are shared out must not matter."""
     model = saved.load()
     read: Reading = look_again if second_look else partial(read_page, whole=not model.glances)
@@ -38,12 +38,12 @@ def encode_pages(source: Source, numbers: Sequence[int], saved: Saved, second_lo
     return np.concatenate([model.encode([page]) for page in list(pages)])
 
 
-def page_texts(source: Source, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:
+def page_texts(source: OpenInput, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:
     pages = zip(numbers, read_pages(source, numbers, settings, read_page), strict=True)
     return [{"page": number + 1, "text": page.text, "ocr": page.ocr} for number, page in pages]
 
 
-def read_pages(source: Source, numbers: Sequence[int], settings: ReadSettings, read: Reading) -> Iterator[Page]:
+def read_pages(source: OpenInput, numbers: Sequence[int], settings: ReadSettings, read: Reading) -> Iterator[Page]:
     source.at_hand()
     for number in numbers:
         beat(f"page {number + 1}")
@@ -58,7 +58,7 @@ def read_pages(source: Source, numbers: Sequence[int], settings: ReadSettings, r
 
 
 @lru_cache(1)  # a long file's index takes tens of megabytes
-def _opened(source: Source, _: int) -> pymupdf.Document:
+def _opened(source: OpenInput, _: int) -> pymupdf.Document:
     pymupdf.TOOLS.store_shrink(100)  # the fonts and images of pages that are done
     return source.open()
 

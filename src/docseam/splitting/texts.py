@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from docseam.defaults import default_params
-from docseam.locations import Named, locate
 from docseam.ocr.engine import OcrSettings
 from docseam.pages.page import ReadSettings
-from docseam.splitting.batch import map_files, map_pages
-from docseam.splitting.inputs import Listed, list_inputs
+from docseam.runtime.locations import Named, locate
+from docseam.runtime.workers import Workers
+from docseam.splitting.batch.inputs import Listed, list_inputs
+from docseam.splitting.opening import opened
 from docseam.splitting.result import Refusal
-from docseam.splitting.sources import opened
+from docseam.splitting.spreading import map_files, map_pages
 from docseam.splitting.tasks import page_texts
-from docseam.workers import Workers
 
 FILES_AHEAD = 8  # a result holds a file's whole text
 

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from docseam.locations import download, is_remote, remove, upload, versions_in
-from docseam.splitting.parts import Part, write_parts
-from docseam.splitting.result import Result
-from docseam.splitting.sources import Source
-from docseam.splitting.staging import (
+from docseam.parts.part import Part, write_parts
+from docseam.parts.staging import (
     LITTER,
     PART_NAME,
     RETIRED,
@@ -19,7 +16,10 @@ from docseam.splitting.staging import (
     staged,
     writing_to,
 )
-from docseam.workers import BYTES_A_PAGE, Workers
+from docseam.runtime.locations import download, is_remote, remove, upload, versions_in
+from docseam.runtime.workers import BYTES_A_PAGE, Workers
+from docseam.splitting.opening import OpenInput
+from docseam.splitting.result import Result
 
 PAGES_A_WRITER = 100  # fewer do not repay opening the source again
 
@@ -36,7 +36,7 @@ class Target:
         return self.attic if ours and not self.overwrite else None
 
 
-def write(workers: Workers, source: Source, result: Result, target: Target, spread: int | None = None) -> list[str]:
+def write(workers: Workers, source: OpenInput, result: Result, target: Target, spread: int | None = None) -> list[str]:
     """Returns the warnings."""
     allowance = 1 + source.pages // PAGES_A_WRITER + source.stamp[1] // BYTES_A_PAGE
     if is_remote(target.folder):
@@ -56,12 +56,12 @@ def write(workers: Workers, source: Source, result: Result, target: Target, spre
     return sorted(warnings)
 
 
-def _write(source: Source, parts: Sequence[Part], stage: Path) -> list[str]:
+def _write(source: OpenInput, parts: Sequence[Part], stage: Path) -> list[str]:
     with drafting(stage) as own:
         return write_parts(source.at_hand(), parts, own)
 
 
-def _send(source: Source, result: Result, target: Target, scratch: Path) -> list[str]:
+def _send(source: OpenInput, result: Result, target: Target, scratch: Path) -> list[str]:
     """An object store cannot rename a folder. All parts are made before the first is sent; a rerun sends the rest."""
     with writing_to(scratch):
         scratch.mkdir(0o700, parents=True, exist_ok=True)

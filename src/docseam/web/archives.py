@@ -5,10 +5,10 @@ from zipfile import ZipFile
 
 from fastapi.responses import FileResponse
 
-from docseam.splitting.parts import Part, part_name, write_parts
-from docseam.web.disk import disk_name
+from docseam.mailroom.disk import disk_name
+from docseam.mailroom.store import Bundle
+from docseam.parts.part import Part, part_name, write_parts
 from docseam.web.service import Service
-from docseam.web.store import Bundle
 
 
 def write_stored(service: Service, bundle: Bundle, folder: Path) -> tuple[list[Part], list[str]]:

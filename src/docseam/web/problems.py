@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from docseam.errors import CheckFailed, DocseamError, InputRefused, UsageError
-from docseam.web.store import Conflict, Missing
+from docseam.mailroom.store import Conflict, Missing
 
 STATUS = {Missing: 404, Conflict: 409, InputRefused: 422, UsageError: 422, CheckFailed: 422}
 

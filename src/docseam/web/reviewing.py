@@ -6,12 +6,12 @@ from anyio import to_thread
 from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
 
-from docseam.files import write_text
+from docseam.mailroom.store import Missing
+from docseam.runtime.files import write_text
 from docseam.web.archives import write_stored, zipped
 from docseam.web.pictures import Size, picture
 from docseam.web.schemas import PROBLEMS, ZIP, Added, Decision, Details, Queue, Saved
 from docseam.web.service import Scratch, Served, Service
-from docseam.web.store import Missing
 
 router = APIRouter(prefix="/v1/bundles", tags=["reviewing"], responses=PROBLEMS)
 

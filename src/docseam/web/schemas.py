@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from docseam.splitting.result import Document
-from docseam.web.disk import printable
-from docseam.web.store import Status
+from docseam.mailroom.disk import printable
+from docseam.mailroom.store import Status
+from docseam.splitting.documents import Document
 
 
 class Problem(BaseModel):

@@ -9,13 +9,13 @@ from typing import Annotated
 from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
-from docseam.pipeline.workspace import REVIEWED, Workspace
-from docseam.web.champion import Champion
-from docseam.web.decisions import Decisions
-from docseam.web.intake import Intake
-from docseam.web.reviewed import Reviewed
-from docseam.web.store import Store
-from docseam.workers import Workers
+from docseam.mailroom.champion import Champion
+from docseam.mailroom.decisions import Decisions
+from docseam.mailroom.intake import Intake
+from docseam.mailroom.reviewed import Reviewed
+from docseam.mailroom.store import Store
+from docseam.runtime.workers import Workers
+from docseam.workspace.paths import REVIEWED, Workspace
 
 
 class Service:

@@ -10,14 +10,14 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFil
 from fastapi.responses import FileResponse, JSONResponse
 
 from docseam.errors import InputRefused
-from docseam.files import write_json
+from docseam.mailroom.champion import Loaded
+from docseam.mailroom.store import Bundle
+from docseam.runtime.files import write_json
 from docseam.splitting.result import Refusal
 from docseam.web.archives import write_stored, zipped
-from docseam.web.champion import Loaded
 from docseam.web.limits import busy
 from docseam.web.schemas import PROBLEMS, ZIP, Health, Job, Model, Split
 from docseam.web.service import Scratch, Served, Service
-from docseam.web.store import Bundle
 
 router = APIRouter(tags=["splitting"], responses=PROBLEMS)
 Password = Annotated[str | None, Form(description="For an encrypted PDF. It is never stored.")]

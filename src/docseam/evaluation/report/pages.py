@@ -36,7 +36,7 @@ def ranked(scores: Mapping[str, Mapping[str, Scores]]) -> list[str]:
 def main_page(
     scores: Mapping[str, Mapping[str, Scores]],
     details: Mapping[str, Any],
-    census: pd.DataFrame,
+    counts: pd.DataFrame,
     sections: Sequence[Section] = (),
     versions: Mapping[str, int] | None = None,
     gate_failed: bool = False,
@@ -59,9 +59,9 @@ def main_page(
             hardest=sorted(models[names[0]]["found"], key=lambda kind: [own["found"][kind] for own in models.values()]),
             losses=charts.loss_curves(histories) if histories else "",
             reliability=charts.reliability(models),
-            census=census.to_dict("index"),
-            totals=census.sum().to_dict(),
-            most_pages=(census["train_pages"] + census["copies"]).max(),
+            counts=counts.to_dict("index"),
+            totals=counts.sum().to_dict(),
+            most_pages=(counts["train_pages"] + counts["copies"]).max(),
             sections=sections,
             versions=versions or {},
             alerts=[

@@ -11,7 +11,7 @@ When a gate fails the report is still written, with the sections that were saved
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from docseam.files import read_json, write_json
+from docseam.runtime.files import read_json, write_json
 
 FOLDER = Path("reports/sections")  # in the workspace
 

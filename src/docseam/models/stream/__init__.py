@@ -6,16 +6,15 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from docseam.files import read_json
 from docseam.models.model import Card, Model, Verdict
 from docseam.models.stream.decoding import decode
 from docseam.models.stream.description import describe, rare_sketch
-from docseam.models.stream.judges import Judges
 from docseam.models.stream.pairs import Pages, record_type
-from docseam.models.stream.sheet import Sheet
+from docseam.models.stream.scorers import CutScorers
 from docseam.models.stream.terms import dense_of, terms_of, weighed
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import Page
+from docseam.runtime.files import read_json
 
 WEIGHTS, NAMES = "stream.safetensors", "stream.json"
 UNSURE_CUT = 0.4  # how far from certain a cut must be for its pages to get a second look
@@ -28,7 +27,7 @@ class Stream(Model):
         super().__init__(card)
         names, self.arrays = read_json(folder / NAMES), load_file(folder / WEIGHTS)
         self.vocabularies = [Vocabulary(idf) for idf in names["vocabularies"]]
-        self.judges = Judges.of(names["features"], self.arrays)
+        self.scorers = CutScorers.of(names["features"], self.arrays)
         self.record = record_type(len(card.types))
 
     def doubtful(self, file: np.ndarray, verdict: Verdict) -> np.ndarray:
@@ -36,10 +35,10 @@ class Stream(Model):
         return np.flatnonzero((unsure | np.append(unsure[1:], False)) & file["glanced"])
 
     def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
-        for number, sheet in enumerate(map(Sheet, pages)):
-            terms = terms_of(sheet)
+        for number, layout in enumerate(page.layout for page in pages):
+            terms = terms_of(layout)
             positions, values = weighed(self.vocabularies, terms)
-            records[number] = describe(sheet), values @ self.arrays["words"][positions]
+            records[number] = describe(layout), values @ self.arrays["words"][positions]
             records["description"]["rare"][number] = rare_sketch(terms[0], self.vocabularies[0])
         records["scores"] += dense_of(records["description"]) @ self.arrays["dense"] + self.arrays["bias"]
 
@@ -47,7 +46,7 @@ class Stream(Model):
         if not files:
             return []
         pages = Pages(files)
-        return decode(pages, self.judges.odds(pages), self.arrays["stranger"], len(self.card.types))
+        return decode(pages, self.scorers.odds(pages), self.arrays["stranger"], len(self.card.types))
 
 
 load = Stream

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from docseam.models.stream import lexicon
 from docseam.models.stream.cues import CUES, cues_of, item_number
-from docseam.models.stream.sheet import Sheet
 from docseam.models.vocabulary import Vocabulary
+from docseam.pages import lexicon
+from docseam.pages.layout import Layout
 
 # Sets are kept as bits, so that whole files are compared in a few array operations.
 SKETCHES = {"words": 32, "codes": 16, "names": 16, "head": 4, "header": 4, "footer": 4, "references": 4, "dates": 2}
@@ -32,14 +32,14 @@ CODE, NAME = re.compile(r"\d[\d.,/-]{2,}\d"), re.compile(r"[A-Z][A-Za-z]{3,}")
 REFERENCE = re.compile(r"\b(?=[\w./-]*\d\d)\w[\w./-]{3,}\w")
 
 
-def describe(sheet: Sheet) -> tuple:
+def describe(layout: Layout) -> tuple:
     """One DESCRIPTION."""
-    head, footer = sheet.text(sheet.head), sheet.text(sheet.foot)
-    header = sheet.text(range(min(sheet.count, max(2, sheet.body.start))))
+    head, footer = layout.text(layout.head), layout.text(layout.foot)
+    header = layout.text(range(min(layout.count, max(2, layout.body.start))))
     fonts: Counter[str] = Counter()
-    for line in sheet.page.lines:
+    for line in layout.page.lines:
         fonts[line.font] += len(line.text)
-    main, text = max(fonts, key=fonts.__getitem__, default="").rpartition("+")[2], "\n".join(sheet.texts)
+    main, text = max(fonts, key=fonts.__getitem__, default="").rpartition("+")[2], "\n".join(layout.texts)
     styles = [font.rpartition("+")[2] for font in fonts if font]
     sets = {
         "words": LONG_WORD.findall(text.lower()),
@@ -55,11 +55,11 @@ def describe(sheet: Sheet) -> tuple:
         "subsets": [font.rpartition(" ")[0] for font in fonts if font[6:7] == "+"],
     }
     sets["rare"] = []
-    dark = 255 - sheet.page.thumbnail[..., 1].astype(np.uint16)
+    dark = 255 - layout.page.thumbnail[..., 1].astype(np.uint16)
     rows = dark[0::3] + dark[1::3] + dark[2::3]
     grid = (rows[:, 0::3] + rows[:, 1::3] + rows[:, 2::3]) // 9
     sketches = (sketch(sets[name], size) for name, size in SKETCHES.items())
-    return cues_of(sheet), *_page_numbers(sheet), _items(sheet), zlib.crc32(main.encode()), grid, *sketches
+    return cues_of(layout), *layout.numbers, _items(layout), zlib.crc32(main.encode()), grid, *sketches
 
 
 def rare_sketch(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
@@ -73,30 +73,7 @@ def sketch(members: Iterable[str], size: int) -> np.ndarray:
     return np.packbits(bits).view(np.uint64)
 
 
-def _page_numbers(sheet: Sheet) -> tuple[int, int, list[int]]:
-    named, bare = [], []
-    for row in {*range(min(14, sheet.count)), *range(max(0, sheet.count - 8), sheet.count)}:
-        text, outermost = sheet.lower[row], min(row, sheet.count - 1 - row)
-        edge = sheet.top[row] < 0.13 or sheet.bottom[row] > 0.86
-        if (found := lexicon.NAMED_NUMBER.search(text)) and (found[2] or len(text) < 30 or (edge and outermost < 3)):
-            named.append((not found[2], outermost, lexicon.SPELT.get(found[1]) or int(found[1]), int(found[2] or 0)))
-        elif edge and (found := lexicon.OUT_OF.search(text)) and outermost < 5 and 0 < int(found[1]) <= int(found[2]):
-            named.append((True, outermost, int(found[1]), int(found[2])))
-        elif edge and (found := lexicon.BARE_NUMBER.search(text)) and _outside_body(sheet, row):
-            bare.append((outermost, int(found[1] or found[2])))
-    _, _, number, out_of = min(named, default=(0, 0, 0, 0))
-    return number, out_of if out_of >= number else 0, [*(number for _, number in sorted(bare)), 0, 0][:2]
-
-
-def _outside_body(sheet: Sheet, row: int) -> bool:
-    """A paragraph's number has text right beside it, and a page's number has not."""
-    beside = (abs(sheet.top - sheet.top[row]) < sheet.line_height / 2) & (
-        abs(sheet.left - sheet.right[row] - 0.04) < 0.04
-    )
-    return row not in sheet.body or (not beside.any() and min(row, sheet.count - 1 - row) < 2)
-
-
-def _items(sheet: Sheet) -> list[list[int]]:
-    items = [item for row in sheet.body if (item := item_number(sheet.lower[row]))]
+def _items(layout: Layout) -> list[list[int]]:
+    items = [item for row in layout.body if (item := item_number(layout.lower[row]))]
     kinds = [item for item in items if item < 100], [item - 100 for item in items if item > 100]
     return [[kind[0], kind[-1]] if kind else [0, 0] for kind in kinds]

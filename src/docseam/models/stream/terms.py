@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from docseam.models.stream.sheet import Sheet
 from docseam.models.vocabulary import WORD, Vocabulary, word_counts
+from docseam.pages.layout import Layout
 
 REGIONS = ("text", "head", "title", "lead", "ending", "shape")
 DIGITS = str.maketrans("123456789", "000000000")
@@ -19,45 +19,45 @@ SHAPES = [
 LOOK = 15 * 10
 
 
-def terms_of(sheet: Sheet) -> list[Mapping[str, float]]:
+def terms_of(layout: Layout) -> list[Mapping[str, float]]:
     """For each region."""
-    head = sheet.head
-    upper = np.flatnonzero(sheet.top < 0.5)
-    large = upper[sheet.height[upper] > 1.2 * sheet.line_height][:4].tolist()
-    short = [row for row in head if len(sheet.lower[row]) < 70 and (row < 4 or sheet.texts[row].isupper())]
-    last = range(max(0, sheet.body.stop - 4), sheet.count)
+    head = layout.head
+    upper = np.flatnonzero(layout.top < 0.5)
+    large = upper[layout.height[upper] > 1.2 * layout.line_height][:4].tolist()
+    short = [row for row in head if len(layout.lower[row]) < 70 and (row < 4 or layout.texts[row].isupper())]
+    last = range(max(0, layout.body.stop - 4), layout.count)
     return [
-        {word: 1 + math.log(count) if count > 1 else count for word, count in word_counts(sheet.page).items()},
-        _words(sheet, head, 160),
-        _words(sheet, sorted({*large, *short}), 70, pairs=True),
-        _leads(sheet, sorted({*large, *short})),
-        _words(sheet, last[-10:], -120),
-        dict.fromkeys([*_shapes(sheet, range(min(5, sheet.count)), "^"), *_shapes(sheet, last[::-1][:4], "$")], 1),
+        {word: 1 + math.log(count) if count > 1 else count for word, count in word_counts(layout.page).items()},
+        _words(layout, head, 160),
+        _words(layout, sorted({*large, *short}), 70, pairs=True),
+        _leads(layout, sorted({*large, *short})),
+        _words(layout, last[-10:], -120),
+        dict.fromkeys([*_shapes(layout, range(min(5, layout.count)), "^"), *_shapes(layout, last[::-1][:4], "$")], 1),
     ]
 
 
-def _words(sheet: Sheet, rows: Iterable[int], letters: int, pairs: bool = False) -> dict[str, float]:
+def _words(layout: Layout, rows: Iterable[int], letters: int, pairs: bool = False) -> dict[str, float]:
     terms = []
     for row in rows:
-        text = sheet.lower[row][:letters] if letters > 0 else sheet.lower[row][letters:]
+        text = layout.lower[row][:letters] if letters > 0 else layout.lower[row][letters:]
         words = WORD.findall(text.translate(DIGITS))
         terms += words + ([f"{first} {second}" for first, second in pairwise(words)] if pairs else [])
     return dict.fromkeys(terms, 1)
 
 
-def _leads(sheet: Sheet, rows: Iterable[int]) -> dict[str, float]:
+def _leads(layout: Layout, rows: Iterable[int]) -> dict[str, float]:
     """The word that opens each title, which often names the type. It counts by its stem, since OCR garbles ends."""
-    return {found[0][:6]: 1 for row in rows if (found := WORD.search(sheet.lower[row])) and found[0].isalpha()}
+    return {found[0][:6]: 1 for row in rows if (found := WORD.search(layout.lower[row])) and found[0].isalpha()}
 
 
-def _shapes(sheet: Sheet, rows: range, mark: str) -> Iterable[str]:
+def _shapes(layout: Layout, rows: range, mark: str) -> Iterable[str]:
     for rank, row in enumerate(rows):
-        shape = sheet.texts[row][:30] if mark == "^" else sheet.texts[row][-30:]
+        shape = layout.texts[row][:30] if mark == "^" else layout.texts[row][-30:]
         for pattern, letter in SHAPES:
             shape = pattern.sub(letter, shape)
-        place = f"{int(sheet.left[row] * 4)}{int(sheet.right[row] * 4)}"
+        place = f"{int(layout.left[row] * 4)}{int(layout.right[row] * 4)}"
         yield f"{mark}{min(rank, 2)}{shape[:6] if mark == '^' else shape[-6:]}"
-        yield f"{mark}{min(rank, 2)}@{place}{int(sheet.top[row] * 10)}"
+        yield f"{mark}{min(rank, 2)}@{place}{int(layout.top[row] * 10)}"
 
 
 def weighed(vocabularies: Sequence[Vocabulary], terms: Sequence[Mapping[str, float]]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,5 @@
 """Runs the networks on the CPU. PP-OCR's published ONNX files are tuned first, once for each machine."""
 
-import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,10 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from docseam.files import digest, folder_digest, read_json, write_json
 from docseam.ocr.ppocr.detection import Network
 from docseam.ocr.ppocr.recognition import Networks
-
-# OpenVINO's converter reports usage as it is imported, and has no switch. OpenVINO does without it.
-sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
-import openvino as ov  # noqa: E402
+from docseam.ocr.ppocr.runtime import as_input, ov
+from docseam.runtime.files import digest, folder_digest, read_json, write_json
 
 SKIMMER = Path(__file__).with_name("skimmer")
 
@@ -53,10 +49,6 @@ def _networks(core: Any, folder: Path, suffix: str, precision: str) -> Networks:
     det, rec = (_runner(core, folder / f"{role}.{suffix}", config) for role in ("det", "rec"))
     # Strips are read lazily, since each answer overwrites the last.
     return Networks(det, lambda strips: (rec(strip)[0] for strip in strips), read_json(folder / "alphabet.json"), "cpu")
-
-
-def as_input(image: np.ndarray) -> np.ndarray:
-    return image[None, None] * np.float32(2 / 255) - np.float32(1)
 
 
 def _runner(core: Any, path: Path, config: dict[str, Any]) -> Network:

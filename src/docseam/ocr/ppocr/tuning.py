@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from docseam.ocr.ppocr.graphs import detector_graph, recogniser_graph
-from docseam.ocr.ppocr.networks import as_input, ov
 from docseam.ocr.ppocr.recognition import HEIGHT
+from docseam.ocr.ppocr.runtime import as_input, ov
 
 NARROWEST_INT8 = 48  # channels
 

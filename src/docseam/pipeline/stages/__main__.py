@@ -6,18 +6,19 @@ import sys
 from importlib import import_module
 
 from docseam.errors import DocseamError
-from docseam.files import write_json
 from docseam.pipeline import forking
-from docseam.pipeline.imports import quickly
-from docseam.pipeline.workspace import FAILURE, Workspace
-from docseam.processes import die_with_parent
+from docseam.runtime.files import write_json
+from docseam.runtime.imports import quickly
+from docseam.runtime.processes import die_with_parent
+from docseam.workspace.paths import FAILURE, Workspace
+from docseam.workspace.settings import params_of
 
 
 def run_stage(name: str, *arguments: str) -> int:
     die_with_parent()
     try:
         with quickly():
-            params = Workspace().params_file().checked()
+            params = params_of(Workspace())
             stage = import_module(f"docseam.pipeline.stages.{name}")
         counts = stage.run(params, *arguments)
     except (DocseamError, OSError) as error:

@@ -2,17 +2,17 @@ import pandas as pd
 
 from docseam.corpus.augment import plan_copies
 from docseam.corpus.corpus import COPY
-from docseam.corpus.reading import Job
+from docseam.corpus.reading import Wanted
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
 from docseam.pipeline.stages.read import read_jobs
+from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
     train = pd.read_parquet(data.DOCUMENTS).query("partition == 'train'")
     copies = plan_copies(train, params.augment.min_pages)
     jobs = (
-        Job(row, [f"{COPY}{number}" for number in range(copies[row.id])])
+        Wanted(row, [f"{COPY}{number}" for number in range(copies[row.id])])
         for row in train.itertuples()
         if row.id in copies
     )

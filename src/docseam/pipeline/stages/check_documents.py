@@ -3,13 +3,13 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
+from docseam.checks.running import enforce
+from docseam.checks.suites import document_checks
 from docseam.corpus.corpus import empty_pages
-from docseam.files import write_json
 from docseam.pipeline import data
-from docseam.pipeline.checks import enforce
-from docseam.pipeline.params import Params
-from docseam.pipeline.suites import document_checks
-from docseam.pipeline.workspace import REVIEWED
+from docseam.runtime.files import write_json
+from docseam.workspace.paths import REVIEWED
+from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from docseam.files import write_json
+from docseam.checks.running import enforce
+from docseam.checks.suites import PAGE_COLUMNS, page_checks
 from docseam.pipeline import data
-from docseam.pipeline.checks import enforce
-from docseam.pipeline.params import Params
-from docseam.pipeline.suites import PAGE_COLUMNS, page_checks
+from docseam.runtime.files import write_json
+from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 from docseam.corpus.dedupe import dedupe
 from docseam.errors import CheckFailed
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
+from docseam.workspace.settings import Params
 
 CONFLICTS = Path("reports/conflicts.csv")
 

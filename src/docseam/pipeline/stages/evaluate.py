@@ -8,11 +8,11 @@ from docseam.evaluation.metrics import HEADLINE, Outcome
 from docseam.evaluation.protocols import PROTOCOLS, THESIS, Examiner
 from docseam.evaluation.scores import Scores, best_model, examine, flattened
 from docseam.evaluation.speed import model_seconds, page_seconds, reading_seconds
-from docseam.files import read_json, write_json
 from docseam.models.model import load_model
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
-from docseam.workers import Workers
+from docseam.runtime.files import read_json, write_json
+from docseam.runtime.workers import Workers
+from docseam.workspace.settings import Params
 
 PARTITIONS = ("train", "validation", "test")
 PLOTS = Path("reports/plots")

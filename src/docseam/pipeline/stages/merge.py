@@ -3,7 +3,7 @@ import pandas as pd
 
 from docseam.corpus.merge import merged_windows
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
+from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:

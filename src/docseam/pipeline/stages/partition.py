@@ -5,7 +5,7 @@ from docseam.corpus.dedupe import near_duplicates
 from docseam.corpus.partition import ASIDE, PARTITIONS, extend_ledger, read_ledger
 from docseam.errors import CheckFailed
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
+from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:

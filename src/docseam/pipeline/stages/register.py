@@ -1,13 +1,13 @@
 import pandas as pd
 import yaml
 
-from docseam.files import digest, read_json, write_json
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
-from docseam.pipeline.refs import model_hash
-from docseam.pipeline.registry import Registry
 from docseam.pipeline.versioning import git
-from docseam.pipeline.workspace import Workspace
+from docseam.registry.client import Registry
+from docseam.registry.refs import model_hash
+from docseam.runtime.files import digest, read_json, write_json
+from docseam.workspace.paths import Workspace
+from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:

@@ -6,14 +6,14 @@ import pandas as pd
 
 from docseam.corpus.corpus import Corpus
 from docseam.evaluation.report import sections
-from docseam.evaluation.report.census import census
+from docseam.evaluation.report.counts import data_counts
 from docseam.evaluation.report.pages import main_page, private_page, ranked
 from docseam.evaluation.report.pictures import jpeg, picture, with_heat
-from docseam.files import read_json, write_text
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
-from docseam.pipeline.registry import Registry
-from docseam.pipeline.workspace import Workspace
+from docseam.registry.client import Registry
+from docseam.runtime.files import read_json, write_text
+from docseam.workspace.paths import Workspace
+from docseam.workspace.settings import Params
 
 ERRORS = Path("reports/errors.html")
 
@@ -30,7 +30,7 @@ def write_main_page(params: Params, versions: dict[str, int], gate_failed: bool)
     scores, details = read_json(data.SCORES), read_json(data.DETAILS)
     ingested = pd.concat(pd.read_parquet(data.INGESTED / name / "documents.parquet") for name in params.sources)
     copies = pd.read_parquet(data.AUGMENTED, columns=["document"])["document"]
-    counts = census(ingested, pd.read_parquet(data.DOCUMENTS), copies)
+    counts = data_counts(ingested, pd.read_parquet(data.DOCUMENTS), copies)
     write_text(data.REPORT, main_page(scores, details, counts, sections.load_sections(), versions, gate_failed))
 
 

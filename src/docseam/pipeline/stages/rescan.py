@@ -1,15 +1,15 @@
 import pandas as pd
 
 from docseam.corpus.corpus import RESCAN
-from docseam.corpus.reading import Job
+from docseam.corpus.reading import Wanted
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
 from docseam.pipeline.stages.read import read_jobs
+from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
     documents = pd.read_parquet(data.DOCUMENTS).sort_values("id")  # a random order that new documents leave intact
     chosen = documents[documents["pages"].cumsum() <= params.rescan.max_pages]
-    table, _ = read_jobs((Job(row, [RESCAN]) for row in chosen.itertuples()), params, "rescan")
+    table, _ = read_jobs((Wanted(row, [RESCAN]) for row in chosen.itertuples()), params, "rescan")
     data.save_pages(table, data.RESCANNED)
     return f"{len(documents)} documents in, {len(table)} rescanned pages out"

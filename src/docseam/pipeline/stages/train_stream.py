@@ -1,7 +1,7 @@
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
 from docseam.training.stream.examples import Examples
 from docseam.training.stream.fit import fit_stream
+from docseam.workspace.settings import Params
 
 
 def run(params: Params, name: str) -> str:

@@ -1,9 +1,9 @@
 from docseam.models.vocabulary import Vocabulary
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
 from docseam.training.calibration import calibrate_on_validation
 from docseam.training.svm import fit_svm
 from docseam.training.vectors import load_vectors
+from docseam.workspace.settings import Params
 
 
 def run(params: Params, name: str) -> str:

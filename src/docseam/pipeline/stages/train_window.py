@@ -4,14 +4,14 @@ from pathlib import Path
 import pandas as pd
 
 from docseam.corpus.corpus import Corpus
-from docseam.files import digest, file_digest, folder_digest, write_json
 from docseam.models.vocabulary import Vocabulary
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
-from docseam.pipeline.workspace import PRIVATE
+from docseam.runtime.files import digest, file_digest, folder_digest, write_json
 from docseam.training import batches, networks, window
 from docseam.training.calibration import calibrate_on_validation
 from docseam.training.vectors import load_vectors
+from docseam.workspace.paths import PRIVATE
+from docseam.workspace.settings import Params
 
 
 def run(params: Params, name: str) -> str:

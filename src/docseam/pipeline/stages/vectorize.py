@@ -1,7 +1,7 @@
 from docseam.models.vocabulary import Vocabulary, word_counts
 from docseam.pipeline import data
-from docseam.pipeline.params import Params
 from docseam.training.vectors import save_vectors, sparse_rows
+from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:

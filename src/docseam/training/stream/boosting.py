@@ -1,4 +1,4 @@
-"""Fits one judge of cuts: a logistic model that starts from the prior, then boosted trees on what it misses."""
+"""Fits one scorer of cuts: a logistic model that starts from the prior, then boosted trees on what it misses."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -1,12 +1,12 @@
-"""Learns where to cut, once without each fold. The folds' judges are tried on what they left out, then averaged."""
+"""Learns where to cut, once without each fold. The folds' scorers are tried on what they left out, then averaged."""
 
 import random
 from typing import NamedTuple
 
 import numpy as np
 
-from docseam.models.stream.judges import Judges
 from docseam.models.stream.pairs import cut_features, feature_rows
+from docseam.models.stream.scorers import CutScorers
 from docseam.models.stream.trees import Trees
 from docseam.training.stream.boosting import Recipe, averaged, fit_trees
 from docseam.training.stream.bundles import Bundles, assemble, draw_orders
@@ -22,13 +22,13 @@ MOST_PAGES = 50_000  # a large archive needs fewer passes
 
 
 class Trial(NamedTuple):
-    """Files of documents that a judge had not seen, and its odds of each cut."""
+    """Files of documents that a scorer had not seen, and its odds of each cut."""
 
     bundles: Bundles
     odds: np.ndarray
 
 
-def fit_judges(examples: Examples, views: Views, rng: random.Random) -> tuple[Judges, list[Trial]]:
+def fit_scorers(examples: Examples, views: Views, rng: random.Random) -> tuple[CutScorers, list[Trial]]:
     pages = examples.documents["pages"].to_numpy()
 
     def bundles_of(chosen: np.ndarray, strangers: float, passes: int) -> Bundles:
@@ -37,7 +37,7 @@ def fit_judges(examples: Examples, views: Views, rng: random.Random) -> tuple[Ju
         orders = [order for _ in range(passes) for order in draw_orders(examples, members, rng)]
         return assemble(examples, views, strangers, orders, rng)
 
-    def judge(chosen: np.ndarray, strangers: float, passes: int, recipe: Recipe) -> tuple[list[str], Trees]:
+    def fit_scorer(chosen: np.ndarray, strangers: float, passes: int, recipe: Recipe) -> tuple[list[str], Trees]:
         bundles = bundles_of(chosen, strangers, passes)
         features, inner = cut_features(bundles.pages), bundles.pages.has(-1)
         names, seed = list(features), rng.randrange(2**31)
@@ -48,10 +48,10 @@ def fit_judges(examples: Examples, views: Views, rng: random.Random) -> tuple[Ju
     for fold in np.unique(views.folds):
         unseen = views.folds == fold
         seen = ~unseen if not unseen.all() else unseen
-        features, specialist = judge(seen, STRANGERS, PASSES, SPECIALIST)
-        members.append(Judges(features, specialist, judge(seen, 1, STRANGE_PASSES, GENERALIST)[1]))
+        features, specialist = fit_scorer(seen, STRANGERS, PASSES, SPECIALIST)
+        members.append(CutScorers(features, specialist, fit_scorer(seen, 1, STRANGE_PASSES, GENERALIST)[1]))
         for strangers, passes in ((0, TRIAL_PASSES), (1, 1)):
             bundles = bundles_of(unseen, strangers, passes)
             trials.append(Trial(bundles, members[-1].odds(bundles.pages)))
     _, specialists, generalists = zip(*members, strict=True)
-    return Judges(features, averaged(specialists), averaged(generalists)), trials
+    return CutScorers(features, averaged(specialists), averaged(generalists)), trials

@@ -10,8 +10,8 @@ import pandas as pd
 
 from docseam.corpus.corpus import SECOND_LOOK, Corpus
 from docseam.models.stream.description import DESCRIPTION, describe
-from docseam.models.stream.sheet import Sheet
 from docseam.models.stream.terms import terms_of
+from docseam.pages.layout import Layout
 
 
 @dataclass
@@ -29,11 +29,11 @@ class Examples:
         terms: list[list[Mapping[str, float]]] = []
         for name in documents["id"]:
             for version in (version for version in corpus.rows[name] if version != SECOND_LOOK):
-                sheets = [Sheet(page) for page in corpus.pages(name, version) if not page.blank]
-                if sheets:
-                    versions[name][version] = np.arange(len(terms), len(terms) + len(sheets))
-                    descriptions.append(np.array([describe(sheet) for sheet in sheets], DESCRIPTION))
-                    terms += [terms_of(sheet) for sheet in sheets]
+                layouts = [Layout(page) for page in corpus.pages(name, version) if not page.blank]
+                if layouts:
+                    versions[name][version] = np.arange(len(terms), len(terms) + len(layouts))
+                    descriptions.append(np.array([describe(layout) for layout in layouts], DESCRIPTION))
+                    terms += [terms_of(layout) for layout in layouts]
         kept = documents[documents["id"].isin(list(versions))].reset_index(drop=True)
         return cls(kept, [versions[name] for name in kept["id"]], np.concatenate(descriptions), terms)
 

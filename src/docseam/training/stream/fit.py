@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save
 
-from docseam.files import write_json
 from docseam.models.model import read_card
 from docseam.models.stream import NAMES, WEIGHTS
 from docseam.models.stream.description import rare_sketch
+from docseam.runtime.files import write_json
 from docseam.training.stream.confidence import fit_confidence, fit_stranger
-from docseam.training.stream.cuts import fit_judges
+from docseam.training.stream.cuts import fit_scorers
 from docseam.training.stream.examples import Examples
 from docseam.training.stream.linear import Linear
 from docseam.training.stream.views import views_of
@@ -24,11 +24,11 @@ def fit_stream(examples: Examples, min_documents: int, precision: float, seed: i
     linear = Linear(examples, card.types, min_documents)
     examples.descriptions["rare"] = [rare_sketch(terms[0], linear.vocabularies[0]) for terms in examples.terms]
     views, coefficients = views_of(linear, examples.documents, rng)
-    judges, trials = fit_judges(examples, views, rng)
+    scorers, trials = fit_scorers(examples, views, rng)
     stranger = fit_stranger(examples, trials, card)
     calibration = fit_confidence(examples, trials, stranger, card, precision)
-    arrays = linear.arrays(coefficients) | judges.arrays() | {"stranger": stranger}
+    arrays = linear.arrays(coefficients) | scorers.arrays() | {"stranger": stranger}
     (folder / WEIGHTS).write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
     vocabularies = [dict(zip(own.terms, own.idf.astype(float).round(5), strict=False)) for own in linear.vocabularies]
-    write_json(folder / NAMES, {"features": judges.features, "vocabularies": vocabularies})
+    write_json(folder / NAMES, {"features": scorers.features, "vocabularies": vocabularies})
     replace(card, calibration=calibration).save(folder)

@@ -1,0 +1,1 @@
+"""Great Expectations: the suites, Data Docs and `docseam validate`."""

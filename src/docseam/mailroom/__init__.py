@@ -1,0 +1,1 @@
+"""The inbox, the review queue and delivery."""

@@ -1,0 +1,119 @@
+"""A page's lines, sorted into the regions where cuts show."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from docseam.pages import lexicon
+
+if TYPE_CHECKING:
+    from docseam.pages.page import Page
+
+EDGE = 0.075  # running heads and feet lie within this share of the page, or stand apart
+
+
+class PrintedNumbers(NamedTuple):
+    number: int  # as in "page 2 of 3"; 0 if there is none
+    out_of: int
+    bare: list[int]  # two lone numbers at the page's edges
+
+
+class Layout:
+    """Rows run from the top down. A row is the lines at one height that nearly touch."""
+
+    def __init__(self, page: "Page") -> None:
+        self.page = page
+        self.texts: list[str] = []
+        boxes: list[list[float]] = []
+        aspect = page.height / page.width
+        level = [line for line in page.lines if line.bottom - line.top < max(0.03, 1.5 * (line.right - line.left))]
+        for band in _bands(level):
+            for at, line in enumerate(band):
+                if at and line.left - boxes[-1][2] < 1.2 * aspect * (line.bottom - line.top):
+                    self.texts[-1] = f"{self.texts[-1]} {line.text}".strip()
+                    boxes[-1][2] = max(boxes[-1][2], line.right)
+                else:
+                    self.texts.append(line.text)
+                    boxes.append([line.left, line.top, line.right, line.bottom])
+        self.lower = [text.lower() for text in self.texts]
+        self.left, self.top, self.right, self.bottom = np.array(boxes, np.float32).reshape(-1, 4).T
+        self.width, self.height = self.right - self.left, np.maximum(self.bottom - self.top, 1e-3)
+        self.count = len(boxes)
+        self.line_height = weighted_quantile(self.height, self.width, 0.5) if boxes else 0.015
+        self.body = self._body()
+
+    def text(self, rows: range | np.ndarray) -> str:
+        return "\n".join([self.lower[row] for row in rows])
+
+    @cached_property
+    def numbers(self) -> PrintedNumbers:
+        return _printed_numbers(self)
+
+    @property
+    def head(self) -> range:
+        """The first rows."""
+        return range(min(12, max(4, int(np.sum(self.top < 0.3))), self.count))
+
+    @property
+    def foot(self) -> range:
+        return range(self.body.stop, self.count)
+
+    @property
+    def ending(self) -> range:
+        """The body's last rows."""
+        return range(max(0, self.body.stop - 10), self.body.stop)
+
+    def _body(self) -> range:
+        gaps = self.top[1:] - np.maximum.accumulate(self.bottom)[:-1]
+        apart = np.flatnonzero(gaps > 1.2 * self.line_height) + 1
+        stop = int(np.sum(self.top < 1 - EDGE + 0.01))
+        stop = min([stop, *(row for row in apart.tolist() if self.top[row] > 0.87 and self.count - row <= 8)])
+        start = 0
+        for row in range(min(6, stop - 1)):
+            numbered = lexicon.NAMED_NUMBER.search(self.lower[row]) or lexicon.BARE_NUMBER.match(self.lower[row])
+            if (numbered and self.top[row] < 0.2) or (row + 1 in apart and self.bottom[row] < EDGE):
+                start = row + 1
+        return range(start, max(start, stop))
+
+
+def _printed_numbers(layout: Layout) -> PrintedNumbers:
+    named, bare = [], []
+    for row in {*range(min(14, layout.count)), *range(max(0, layout.count - 8), layout.count)}:
+        text, outermost = layout.lower[row], min(row, layout.count - 1 - row)
+        edge = layout.top[row] < 0.13 or layout.bottom[row] > 0.86
+        if (found := lexicon.NAMED_NUMBER.search(text)) and (found[2] or len(text) < 30 or (edge and outermost < 3)):
+            named.append((not found[2], outermost, lexicon.SPELT.get(found[1]) or int(found[1]), int(found[2] or 0)))
+        elif edge and (found := lexicon.OUT_OF.search(text)) and outermost < 5 and 0 < int(found[1]) <= int(found[2]):
+            named.append((True, outermost, int(found[1]), int(found[2])))
+        elif edge and (found := lexicon.BARE_NUMBER.search(text)) and _outside_body(layout, row):
+            bare.append((outermost, int(found[1] or found[2])))
+    _, _, number, out_of = min(named, default=(0, 0, 0, 0))
+    lone = [*(number for _, number in sorted(bare)), 0, 0][:2]
+    return PrintedNumbers(number, out_of if out_of >= number else 0, lone)
+
+
+def _outside_body(layout: Layout, row: int) -> bool:
+    """A paragraph's number has text right beside it, and a page's number has not."""
+    beside = (abs(layout.top - layout.top[row]) < layout.line_height / 2) & (
+        abs(layout.left - layout.right[row] - 0.04) < 0.04
+    )
+    return row not in layout.body or (not beside.any() and min(row, layout.count - 1 - row) < 2)
+
+
+def _bands(lines: list) -> list[list]:
+    bands: list[list] = []
+    limit = -1.0
+    for line in sorted(lines, key=lambda line: line.top + line.bottom):
+        if line.top + line.bottom < limit:
+            bands[-1].append(line)
+        else:
+            bands.append([line])
+            limit = (line.top + 3 * line.bottom) / 2
+    return [sorted(band, key=lambda line: line.left) if len(band) > 1 else band for band in bands]
+
+
+def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
+    order = values.argsort()
+    mass = weights[order].cumsum()
+    return float(values[order[min(len(order) - 1, mass.searchsorted(share * mass[-1]))]])

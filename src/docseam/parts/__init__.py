@@ -1,0 +1,1 @@
+"""Copies a bundle's pages into parts, and publishes them."""

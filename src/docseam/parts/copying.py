@@ -1,0 +1,232 @@
+"""Copy what some pages need into another PDF, and nothing that belongs to the other pages.
+
+A PDF is a graph in which a few steps lead from any page to all the others: through shared resources,
+links, replies, field trees and threads. The libraries' own page copies follow many of those steps, and
+pruning afterwards costs time in proportion to the whole file for every part. This copy stops at them.
+"""
+
+import re
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import Any
+
+import pikepdf
+from pikepdf import Array, Dictionary, Name, Object, Stream, String
+
+from docseam.parts.fonts import Program, trimmed
+
+Key = tuple[int, int]
+Use = tuple[bytes, bytes]  # a name in a content stream, and b"Do" if it is drawn as an XObject
+
+# Every name that is written counts as used. That is many times faster than parsing, and never too few.
+_USE = re.compile(rb"(/[^\s\0/\[\]<>(){}%]*+)(?:(?:[\s\0]|%[^\r\n]*+)++(Do))?")
+_IMPLIED = {(b"/DefaultGray", b""), (b"/DefaultRGB", b""), (b"/DefaultCMYK", b"")}
+_SCALARS = (Name, String)  # most of what is copied
+_CATEGORIES = ("/Font", "/ExtGState", "/ColorSpace", "/Pattern", "/Shading", "/Properties")
+_WHOLE_FILE_TYPES = {"/Catalog", "/Pages", "/Page", "/StructTreeRoot", "/StructElem", "/Thread", "/Bead"}
+# Editors' private data can hold the whole file; the others point into the structure tree.
+_NEVER = {"/PieceInfo", "/StructParent", "/StructParents", "/SD"}
+
+
+def entry(holder: Any, *path: str) -> Any:
+    """The value at a path of keys, or None where a careless writer left something else on the way."""
+    for key in path:
+        if not isinstance(holder, Dictionary | Stream):
+            return None
+        holder = holder.get(key)
+    return holder
+
+
+def elements(array: Any) -> list[Any]:
+    return list(array) if isinstance(array, Array) else []
+
+
+def dictionaries(array: Any) -> list[Any]:
+    return [item for item in elements(array) if isinstance(item, Dictionary)]
+
+
+def lineage(node: Any) -> Iterator[Any]:
+    """A page or a field, and then its ancestors."""
+    seen = set()
+    while isinstance(node, Dictionary) and node.objgen not in seen:
+        seen.add(node.objgen)
+        yield node
+        node = node.get("/Parent")
+
+
+def inherited(node: Any, key: str) -> Any:
+    return next((holder[key] for holder in lineage(node) if key in holder), None)
+
+
+def uses_in(content: bytes) -> set[Use]:
+    return set(_USE.findall(content))
+
+
+class Copier:
+    """Copies into `out`. A page, annotation or field is copied only if it was `reserve`d first.
+
+    With `in_place`, `out` is the source opened once more, and images stay on disk until it is saved.
+    A font of more than `font_bytes` is trimmed if it can be.
+    """
+
+    def __init__(
+        self, out: pikepdf.Pdf, resolve: Callable[[Any], list[Any] | None], in_place: bool, font_bytes: float
+    ) -> None:
+        self.out, self._in_place, self._font_bytes = out, in_place, font_bytes
+        self._programs: dict[Program, Stream] = {}
+        self.copies: dict[Key, Any] = {}
+        self.layers: dict[Key, Object] = {}
+        self.borrowed: set[Use] = set()  # names that what was just copied expects its container to define
+        self.unpruned = False
+        self._borrowed_by: dict[Key, set[Use]] = {}
+        self._resolve = resolve
+
+    def reserve(self, source: Any) -> Any:
+        """The object that stands for `source` in the copy, to be filled later."""
+        if source.objgen in self.copies:
+            return self.copies[source.objgen]
+        return self._remember(source, self.out.make_indirect(Dictionary()))
+
+    def fill(self, target: Any, source: Any, skip: Container[str] = ()) -> Any:
+        for key, value in source.items():
+            if key not in skip and key not in _NEVER:
+                self._set(target, key, self.destination(value) if key == "/Dest" else self.copy(value))
+        return target
+
+    def take(self, target: Any, source: Any, keys: Iterable[str]) -> Any:
+        for key in keys:
+            self._set(target, key, self.copy(entry(source, key)))
+        return target
+
+    def destination(self, destination: Any) -> Array | None:
+        """An explicit destination, if the named or explicit one lies on a copied page."""
+        found = self._resolve(destination)
+        if found is None or found[0].objgen not in self.copies:
+            return None
+        return Array([self.copy(item) for item in found])
+
+    def copy(self, source: Any) -> Any:
+        if not isinstance(source, Object):
+            return source
+        if isinstance(source, _SCALARS):
+            return Object.parse(source.unparse(resolved=True))
+        key = source.objgen
+        if key in self.copies:
+            self.borrowed |= self._borrowed_by.get(key, set())
+            return self.copies[key]
+        outer, self.borrowed = self.borrowed, set()
+        result = self._copy_new(source)
+        if self.borrowed:
+            self._borrowed_by[key] = self.borrowed
+            outer |= self.borrowed
+        self.borrowed = outer
+        return result
+
+    def resources(self, available: Any, streams: Iterable[Any], also: Iterable[Use] = ()) -> Dictionary:
+        """The resources that `streams` use. Names not found among them are added to `borrowed`."""
+        tables = {name: entry(available, name) for name in ("/XObject", *_CATEGORIES)}
+        tables = {name: table for name, table in tables.items() if isinstance(table, Dictionary)}
+        try:
+            pending = uses_in(b"\n".join(s.read_bytes() for s in streams if isinstance(s, Stream)))
+        except (pikepdf.PdfError, pikepdf.DataDecodingError):
+            # Viewers draw what they can of a broken stream, so it may need any of them.
+            self.unpruned = True
+            names = [Name(key).unparse() for table in tables.values() for key in table]
+            pending = {(name, verb) for name in names for verb in (b"", b"Do")}
+        pending.update(also, _IMPLIED)
+        kept: dict[str, Dictionary] = {}
+        missing, done = self.borrowed, set()
+        while pending:
+            done |= pending
+            self.borrowed = set()
+            for use in sorted(pending):
+                name, found = _name(use[0]), False
+                for category, table in tables.items():
+                    if (category == "/XObject") == bool(use[1]) and name in table:
+                        self._set(kept.setdefault(category, Dictionary()), name, self.copy(table[name]))
+                        found = True
+                if not found and use not in _IMPLIED:
+                    missing.add(use)
+            pending = self.borrowed - done
+        self.borrowed = missing
+        return self.take(Dictionary(kept), available, ["/ProcSet"])
+
+    def _copy_new(self, source: Any) -> Any:
+        if isinstance(source, Stream):
+            return self._copy_stream(source)
+        if isinstance(source, Dictionary):
+            return self._copy_dictionary(source)
+        text = source.unparse(resolved=True)
+        if not isinstance(source, Array) or not (b" R" in text or b"<<" in text):
+            plain = Object.parse(text)
+            shared = source.is_indirect and isinstance(plain, Array)
+            return self._remember(source, self.out.make_indirect(plain)) if shared else plain
+        array = self._remember(source, self.out.make_indirect(Array())) if source.is_indirect else Array()
+        array.extend([self.copy(item) for item in source])
+        return array
+
+    def _copy_dictionary(self, source: Any) -> Any:
+        kind, action = str(source.get("/Type")), str(source.get("/S"))
+        if kind in _WHOLE_FILE_TYPES or action == "/Thread" or _is_annotation_or_field(source):
+            return None
+        if action == "/GoTo":
+            target = self.destination(source.get("/D"))
+            return None if target is None else Dictionary(S=Name.GoTo, D=target)
+        copy = self.reserve(source) if source.is_indirect else Dictionary()
+        if kind == "/OCG":
+            self.layers[source.objgen] = copy
+        if kind == "/Font" and (program := trimmed(source, self._font_bytes)):
+            return self._fill_font(copy, source, program)
+        glyphs = source.get("/CharProcs")
+        if not isinstance(glyphs, Dictionary):
+            return self.fill(copy, source)
+        return self._fill_drawing(copy, source, glyphs.values())
+
+    def _fill_font(self, copy: Any, source: Any, program: Program) -> Any:
+        """With a descriptor of its own, since a font with another encoding may share the source's."""
+        if program not in self._programs:
+            stream = self.out.make_stream(program.deflated, Filter=Name.FlateDecode, Length1=program.size)
+            self._programs[program] = stream
+        descriptor = self.fill(Dictionary(FontFile2=self._programs[program]), source.FontDescriptor, ["/FontFile2"])
+        copy.FontDescriptor = self.out.make_indirect(descriptor)
+        return self.fill(copy, source, skip=["/FontDescriptor"])
+
+    def _copy_stream(self, source: Any) -> Any:
+        # Not copy_foreign, which would keep all data in memory until the source is closed.
+        copy = self.out.get_object(source.objgen) if self._in_place else self.out.make_stream(source.read_raw_bytes())
+        self._remember(source, copy)
+        if self._in_place:
+            for key in set(copy.keys()) - {"/Length"}:
+                del copy[key]
+        if source.get("/Subtype") == Name.Form or "/BBox" in source or "/Resources" in source:
+            return self._fill_drawing(copy, source, [source])
+        return self.fill(copy, source, skip=("/Length",))
+
+    def _fill_drawing(self, copy: Any, source: Any, streams: Iterable[Any]) -> Any:
+        self.fill(copy, source, skip=("/Resources", "/Length"))
+        resources = self.resources(source.get("/Resources"), streams)
+        if "/Resources" in source:  # an empty table would hide the page's from a form that has none
+            copy.Resources = resources
+        return copy
+
+    def _remember(self, source: Any, copy: Any) -> Any:
+        if source.is_indirect:
+            self.copies[source.objgen] = copy
+        return copy
+
+    @staticmethod
+    def _set(target: Any, key: Any, value: Any) -> None:
+        if value is not None:
+            target[key] = value
+
+
+def _name(token: bytes) -> Any:
+    if token.isascii() and b"#" not in token and len(token) > 1:
+        return token.decode()
+    try:
+        return Object.parse(token)
+    except pikepdf.PdfError:  # bytes of an inline image or a string, which only look like a name
+        return "/?"
+
+
+def _is_annotation_or_field(node: Any) -> bool:
+    return "/Parent" in node or "/FT" in node or "/Kids" in node or ("/Rect" in node and "/Subtype" in node)

@@ -1,0 +1,57 @@
+"""Write the documents of a bundle as PDFs of their own."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from docseam.pages.opening import Input
+
+REOPEN_EVERY = 500  # pages: both PDF libraries keep every object that they have parsed
+
+
+class Part(NamedTuple):
+    first_page: int
+    last_page: int
+    name: str
+
+
+def part_name(number: int, count: int, type_name: str) -> str:
+    """A file name that sorts in page order and is safe on every system, whatever the type is called."""
+    words = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", type_name))
+    short = words.strip("_-").encode()[:80].decode(errors="ignore").rstrip("_-")
+    return f"{number:0{max(3, len(str(count)))}}_{short or 'document'}.pdf"
+
+
+def write_parts(source: Input, parts: Sequence[Part], folder: Path) -> list[str]:
+    """Write `parts` into an existing folder, and return warnings about what they could not keep.
+
+    Processes may share out one file's parts. Each call first indexes the whole file, so give each many.
+    """
+    from docseam.parts.assembly import PartWriter, opened, page_keys
+
+    for part in parts:
+        if not 1 <= part.first_page <= part.last_page <= source.pages or Path(part.name).name != part.name:
+            raise ValueError(f"{part} is not a part of a file of {source.pages} pages")
+    keys = page_keys(source) if source.pages > REOPEN_EVERY else None
+
+    def write(batch: list[Part]) -> set[str]:
+        with opened(source) as pdf:
+            bundle = PartWriter(source, pdf, keys)
+            for part in batch:
+                bundle.write(range(part.first_page - 1, part.last_page), folder / part.name)
+            return bundle.warnings
+
+    return sorted({warning for batch in _batches(parts) for warning in write(batch)})
+
+
+def _batches(parts: Sequence[Part]) -> Iterator[list[Part]]:
+    batch, pages = [], 0
+    for part in parts:
+        batch.append(part)
+        if (pages := pages + part.last_page - part.first_page + 1) >= REOPEN_EVERY:
+            yield batch
+            batch, pages = [], 0
+    if batch:
+        yield batch

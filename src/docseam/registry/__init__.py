@@ -1,0 +1,1 @@
+"""MLflow: versions, their comparison, promotion, rollback and drift."""

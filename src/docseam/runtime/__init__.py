@@ -1,0 +1,1 @@
+"""Worker processes, the cluster, files and URLs."""

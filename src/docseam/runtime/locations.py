@@ -1,0 +1,155 @@
+"""Paths and fsspec URLs behind pathlib's interface. Nothing of fsspec is imported until a URL is given."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from docseam.errors import DocseamError, UsageError, require_extra
+from docseam.runtime.files import replacing
+
+Named = str | os.PathLike[str]
+_S3 = ("s3", "s3a")
+_OBJECT_STORES = (*_S3, "gs", "gcs", "az", "abfs")
+_UPLOADS_AT_ONCE = 8
+_VERSION_KEYS = ("ETag", "etag", "md5Hash", "mtime", "modify", "created")
+
+
+def locate(name: Named) -> Path:
+    """A Path, or for a URL a UPath, which has the same methods."""
+    if not (url := re.match(r"([a-z][a-z0-9+]+)://", str(name))):
+        return Path(name)
+    if url[1] == "file":
+        return Path(str(name)[url.end() :])
+    require_extra("cluster", "upath")
+    from upath import UPath
+
+    options: dict[str, Any] = {"use_listings_cache": False} if url[1] in _OBJECT_STORES else {}  # others write too
+    try:
+        path: Any = UPath(name, **options)
+        path.fs  # noqa: B018 - loads the protocol's package
+    except (ImportError, ValueError, TypeError) as error:
+        raise UsageError(f"{name} is not a URL that can be used here: {error}") from None
+    return path
+
+
+def is_remote(path: Path) -> bool:
+    return not isinstance(path, Path)
+
+
+@contextmanager
+def reaching(path: Path) -> Iterator[Any]:
+    """Yield a URL's file system. Each has errors of its own, which come out as OSError."""
+    try:
+        yield getattr(path, "fs", None)
+    except (OSError, DocseamError, MemoryError):
+        raise
+    except Exception as error:
+        if not is_remote(path):
+            raise
+        raise OSError(str(error)) from error
+
+
+def version_of(path: Path) -> tuple[int, str]:
+    """A file's size, and a mark that changes when it is written."""
+    if not is_remote(path):
+        status = path.stat()
+        return status.st_size, str(status.st_mtime_ns)
+    with reaching(path) as system:
+        return _version(system.info(_key(path)))
+
+
+def versions_in(folder: Path) -> dict[str, str]:
+    """For each name in a small folder, one string with its name and version."""
+    try:
+        with reaching(folder) as system:
+            if system:
+                listed = {info["name"].rpartition("/")[2]: _version(info) for info in system.ls(_key(folder), True)}
+            else:
+                listed = {path.name: version_of(path) for path in folder.iterdir()}
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    return {name: f"{name} {size} {mark}" for name, (size, mark) in listed.items() if name}
+
+
+def entries(folder: Path) -> Iterator[tuple[str, bool]]:
+    """Each name in a folder of any size, in no order, and whether it is a folder."""
+    with reaching(folder) as system:
+        if not system:
+            with os.scandir(folder) as found:
+                for entry in found:  # a link that loops or leads nowhere must not raise
+                    yield entry.name, os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+        elif system.protocol[0] in _S3:
+            yield from _s3_entries(system, _key(folder))
+        else:
+            for info in system.ls(_key(folder), detail=True):
+                yield info["name"].rstrip("/").rpartition("/")[2], info["type"] == "directory"
+
+
+def read_whole(path: Path) -> bytes:
+    with reaching(path) as system:
+        return bytes(system.cat_file(_key(path))) if system else path.read_bytes()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """All or nothing, on a disk and in an object store."""
+    with reaching(path) as system:
+        if system:
+            _make_parent(path, system)
+            system.pipe_file(_key(path), content)
+        else:
+            with replacing(path) as draft:
+                draft.write_bytes(content)
+
+
+def download(url: Path, target: Path) -> Path:
+    with reaching(url) as system:
+        system.get_file(_key(url), str(target))
+    return target
+
+
+def upload(files: Sequence[Path], folder: Path, suffix: str = "") -> None:
+    """Several at once, where the file system can."""
+    with reaching(folder) as system:
+        for start in range(0, len(files), _UPLOADS_AT_ONCE):
+            some = files[start : start + _UPLOADS_AT_ONCE]
+            urls = [folder / f"{file.name}{suffix}" for file in some]
+            _make_parent(urls[0], system)
+            system.put(list(map(str, some)), list(map(_key, urls)))
+
+
+def remove(path: Path) -> None:
+    """A file, if it is there. Unlike `rm`, `rm_file` does not take a name for a pattern."""
+    try:
+        with reaching(path) as system:
+            system.rm_file(_key(path)) if system else path.unlink()
+    except FileNotFoundError:
+        pass
+
+
+def _key(url: Any) -> str:
+    return str(url.path)
+
+
+def _version(info: dict[str, Any]) -> tuple[int, str]:
+    return info["size"] or 0, next((str(info[key]).strip('"') for key in _VERSION_KEYS if info.get(key)), "")
+
+
+def _make_parent(url: Any, system: Any) -> None:
+    if url.protocol not in _OBJECT_STORES:  # there, it would create a bucket
+        system.makedirs(url.parent.path, exist_ok=True)
+
+
+def _s3_entries(system: Any, key: str) -> Iterator[tuple[str, bool]]:
+    """A page at a time: `ls` would hold all of a million names."""
+    bucket, _, prefix = f"{key.rstrip('/')}/".partition("/")
+    query = {"Bucket": bucket, "Prefix": prefix, "Delimiter": "/"}
+    while True:
+        page = system.call_s3("list_objects_v2", **query)
+        yield from ((found["Prefix"][len(prefix) : -1], True) for found in page.get("CommonPrefixes", ()))
+        yield from ((found["Key"][len(prefix) :], False) for found in page.get("Contents", ()))
+        if not page.get("IsTruncated"):
+            return
+        query["ContinuationToken"] = page["NextContinuationToken"]

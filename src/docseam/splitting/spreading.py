@@ -1,0 +1,83 @@
+"""Spreads files, and the pages of each file, over the workers."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from itertools import islice
+from typing import Any, TypeVar
+
+from docseam.errors import InputRefused
+from docseam.pages.opening import Input
+from docseam.runtime.workers import Workers, ahead
+from docseam.splitting.batch.inputs import Listed
+from docseam.splitting.result import Refusal
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]  # pages just done, and the file's pages
+FILES_AHEAD = 128  # for each worker: results wait their turn, and a slow file must not leave the others idle
+
+
+def map_pages(
+    workers: Workers,
+    source: Input,
+    numbers: Sequence[int],
+    task: Callable[..., T],
+    *arguments: Any,
+    spread: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[T]:
+    """Run `task(source, some numbers, *arguments)` over all the numbers, in order. For `spread`, see `map_files`."""
+
+    def start(some: Sequence[int]) -> "Future[T]":
+        return workers.submit(task, source, some, *arguments)
+
+    shares = _shares(numbers, spread or 2 * workers.count, workers.span)
+    with closing(ahead(start, shares, 4 * workers.count)) as started:
+        for some, future in started:
+            yield future.result()
+            if progress:
+                progress(len(some), source.pages)
+
+
+def map_files(
+    workers: Workers, work: Callable[[Listed, int], T], files: Iterable[Listed], window: int = FILES_AHEAD
+) -> Iterator[T | Refusal]:
+    """Run `work(file, spread)` on enough files at once to keep every worker busy. Results come in order.
+
+    `spread` is the least number of tasks that the file should make: 1 until too few files remain to go round.
+    """
+    busy = 2 * workers.count
+
+    def attempt(file: Listed, remaining: int) -> T | Refusal:
+        try:
+            if file.problem:
+                raise InputRefused(file.problem)
+            return work(file, -(-busy // remaining) if workers.count > 1 else 1)
+        except InputRefused as error:
+            return Refusal(str(file.path), str(error))
+
+    threads = ThreadPoolExecutor(busy)
+    try:
+        counted = _with_remaining(iter(files), busy)
+        for _, future in ahead(lambda item: threads.submit(attempt, *item), counted, window * workers.count):
+            yield future.result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _with_remaining(items: Iterator[T], most: int) -> Iterator[tuple[T, int]]:
+    """Each item, and how many there are from it on, counting no further than `most`."""
+    seen = deque(islice(items, most))
+    while remaining := len(seen):
+        yield seen.popleft(), remaining
+        seen.extend(islice(items, 1))
+
+
+def _shares(numbers: Sequence[int], spread: int, most: int) -> Iterator[Sequence[int]]:
+    """Ever smaller, so that the workers finish together."""
+    done = 0
+    while done < len(numbers):
+        size = min(most, -(-(len(numbers) - done) // spread))
+        yield numbers[done : done + size]
+        done += size

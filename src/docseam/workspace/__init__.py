@@ -1,0 +1,1 @@
+"""One archive's folder: its paths, its settings, and which of its files docseam owns."""

@@ -1,0 +1,186 @@
+"""From a folder of labelled files to stored documents and their read pages."""
+
+import os
+import sys
+from pathlib import Path
+
+import pymupdf
+import pytest
+from sheets import PROSE, SETTINGS, encoded, picture, recall, scanned, typed
+
+from docseam.corpus.cache import Cache
+from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, Corpus
+from docseam.corpus.ingest import ingest
+from docseam.corpus.reading import Wanted, read_versions
+from docseam.corpus.sources import list_source
+from docseam.errors import CheckFailed, UsageError
+from docseam.pipeline import data, listing
+from docseam.runtime.files import write_json
+from docseam.runtime.workers import InProcess, Workers
+
+
+def pdf(*texts, **options):
+    document = pymupdf.open()
+    for text in texts:
+        typed([text], document.new_page())
+    return document.tobytes(**options)
+
+
+class Office:
+    """A source, and the folders that its documents and their read pages go to."""
+
+    def __init__(self, root):
+        self.source, self.stored = root / "source", root / "stored"
+        self.cache, self.workers = Cache(root / "cache"), InProcess(root)
+
+    def fill(self, files):
+        for name, content in files.items():
+            (self.source / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.source / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return self
+
+    def listed(self):
+        items = list_source(self.source)
+        return [(item.path.relative_to(self.source).as_posix(), item.type, item.group) for item in items]
+
+    def ingest(self):
+        table, self.unreadable = ingest(list_source(self.source), self.stored, self.cache, self.workers)
+        return table.to_pandas()
+
+    def read(self, documents, *versions, seed=0):
+        jobs = [Wanted(row, versions) for row in documents.itertuples()]
+        return Corpus(documents, read_versions(jobs, SETTINGS, seed, self.cache, self.workers)[0])
+
+
+@pytest.fixture
+def office(tmp_path):
+    return Office(tmp_path)
+
+
+def test_a_folder_for_each_type_with_stray_files(office):
+    strays = ["readme.pdf", "deed/notes.txt", "deed/Thumbs.db", "deed/._a.PDF", "deed/~$a.pdf", ".git/x.pdf"]
+    strays += ["__MACOSX/deed/a.pdf", "deed/@eaDir/a.PDF/thumb.jpg", "$RECYCLE.BIN/old.pdf", "manifest.csv"]
+    office.fill(dict.fromkeys(["deed/a.PDF", "deed/2021/b.Tiff", "financie\u0308le  bijlage /c.jpg", *strays], "id,x"))
+    assert [entry[:2] for entry in office.listed()] == [
+        ("deed/2021/b.Tiff", "deed"),
+        ("deed/a.PDF", "deed"),
+        ("financie\u0308le  bijlage /c.jpg", "financiële bijlage"),
+    ]
+
+
+def test_a_manifest_gives_groups(office):
+    office.fill({"deed/a.pdf": "", "deed/b.pdf": "", "Manifest.CSV": "Path;Type;Group\r\nDeed\\A.pdf;deed;Jansen\r\n"})
+    assert office.listed() == [("deed/a.pdf", "deed", "Jansen"), ("deed/b.pdf", "deed", "")]
+
+
+def test_a_manifest_alone_lists_documents(office):
+    office.fill({"manifest.csv": "path,type,group\n../a.pdf,'=deed,Jansen\n,,total\n"})
+    assert office.listed() == [("../a.pdf", "=deed", "Jansen")]
+    with pytest.raises(CheckFailed, match=r"manifest\.csv has no header row with the columns path and type"):
+        office.fill({"manifest.csv": "path,group\n../a.pdf,Jansen\n"}).listed()
+
+
+def test_what_is_no_source_is_a_usage_error(office):
+    with pytest.raises(UsageError, match="is not a folder"):
+        office.listed()
+    with pytest.raises(UsageError, match=r"no labels\.csv, no subfolder"):
+        office.fill({"loose.pdf": ""}).listed()
+
+
+def test_documents_are_stored_as_pdfs_and_the_source_is_left_alone(office):
+    files = {"deed/a.pdf": pdf("one", "two"), "photo/b.png": encoded(picture(dpi=30), "PNG")}
+    documents = office.fill(files).ingest()
+    assert documents[["type", "pages", "bundle"]].values.tolist() == [["deed", 2, ""], ["photo", 1, ""]]
+    assert [len(pymupdf.open(path)) for path in documents["path"]] == [2, 1]
+    assert {
+        path.relative_to(office.source).as_posix(): path.read_bytes() for path in office.source.glob("*/*")
+    } == files
+
+
+def test_bundles_are_broken_into_their_documents(office):
+    labels = "file,page,starts_document,type\nb.pdf,1,1,deed\nb.pdf,2,0,deed\nb.pdf,3,1,letter\n"
+    documents = office.fill({"LABELS.csv": labels, "b.pdf": pdf("one", "two", "three"), "stray.pdf": ""}).ingest()
+    assert documents[["type", "first_page", "pages"]].values.tolist() == [["deed", 1, 2], ["letter", 3, 1]]
+    texts = [[page.get_text().strip() for page in pymupdf.open(path)] for path in documents["path"]]
+    assert texts == [["one", "two"], ["three"]]
+    assert documents["origin"][0].endswith("b.pdf, pages 1-2") and not office.unreadable
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [(1, "line 2: no row follows for page 2 of b.pdf, which has 2"), (4, "line 4: there is no page 3 of b.pdf")],
+)
+def test_labels_must_cover_the_bundle_exactly(office, rows, message):
+    labels = "file,page,type\n" + "".join(f"b.pdf,{page + 1},deed\n" for page in range(rows))
+    with pytest.raises(CheckFailed, match=rf"labels\.csv, {message}"):
+        office.fill({"labels.csv": labels, "b.pdf": pdf("one", "two")}).ingest()
+
+
+def test_a_document_is_known_by_its_looks_whatever_its_bytes(office):
+    files = {"a/1.pdf": pdf("one", "two"), "a/2.pdf": pdf("one", "two", deflate=True, garbage=4)}
+    files |= {"a/3.pdf": pdf("one", "too"), "a/4.pdf": pdf("two", "one"), "a/5.pdf": pdf("one")}
+    documents = office.fill(files).ingest()
+    assert documents["id"].factorize()[0].tolist() == [0, 0, 1, 2, 3] and documents["content"].is_unique
+
+
+def test_unreadable_files_are_listed_with_their_cause_and_the_rest_goes_on(office):
+    locked = pdf("secret", encryption=pymupdf.PDF_ENCRYPT_AES_128, user_pw="sesame", owner_pw="boss")
+    holed = pdf("one", "two").replace(b"/Kids[4 0 R 8 0 R]", b"/Kids[4 0 R 2 0 R]")  # the page tree holds itself
+    office.fill({"a/empty.pdf": "", "a/good.pdf": pdf("one"), "a/holed.pdf": holed, "a/locked.pdf": locked})
+    with Workers(1) as office.workers:
+        assert len(office.ingest()) == 1
+    causes = {Path(entry["file"]).stem: entry["error"] for entry in office.unreadable}
+    assert list(causes) == ["empty", "holed", "locked"]
+    assert "empty" in causes["empty"] and "page 2" in causes["holed"] and "password" in causes["locked"]
+
+
+def test_a_locked_bundle_is_read_with_its_password(office, monkeypatch):
+    monkeypatch.setenv("DOCSEAM_PASSWORD", "sesame")
+    locked = pdf("secret", encryption=pymupdf.PDF_ENCRYPT_AES_128, user_pw="sesame", owner_pw="boss")
+    documents = office.fill({"labels.csv": "file,page,type\nb.pdf,1,deed", "b.pdf": locked}).ingest()
+    assert pymupdf.open(documents["path"][0]).needs_pass
+    assert office.read(documents, ORIGINAL).pages(documents["id"][0])[0].text == "secret"
+
+
+def test_a_locked_file_is_tried_again_once_there_is_a_password(office, monkeypatch):
+    office.fill({"a/1.pdf": pdf("secret", encryption=pymupdf.PDF_ENCRYPT_AES_128, user_pw="sesame", owner_pw="boss")})
+    office.stored.mkdir()
+    (office.stored / listing.FILE).write_text(listing.listing(list_source(office.source)))
+    write_json(office.stored / data.UNREADABLE, [{"file": "a/1.pdf", "error": "needs a password: give it"}])
+    assert not listing.differs(office.source, office.stored)
+    monkeypatch.setenv("DOCSEAM_PASSWORD", "sesame")
+    assert listing.differs(office.source, office.stored)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_names_that_are_not_utf8_are_ingested(office):
+    documents = office.fill({os.fsdecode(b"caf\xe9/caf\xe9.pdf"): pdf("one")}).ingest()
+    assert documents["type"].tolist() == ["caf\\xe9"]
+
+
+def test_new_data_costs_only_its_own_pages(office):
+    old = office.fill({"a/1.pdf": pdf("one")}).ingest()
+    office.read(old, ORIGINAL)
+    documents = office.fill({"a/2.pdf": pdf("two")}).ingest()
+    Path(old["path"][0]).unlink()
+    assert [page.text for page in office.read(documents, ORIGINAL).every_page()] == ["one", "two"]
+
+
+def test_copies_and_rescans_are_really_ocred_and_repeat_with_the_seed(office, tmp_path):
+    documents = office.fill({"a/1.pdf": typed(PROSE[:2], size=16).parent.tobytes()}).ingest()
+    [name] = documents["id"]
+    corpus = office.read(documents, ORIGINAL, GLANCE, RESCAN, "copy0", "copy1")
+    assert corpus.with_copies(name) == [ORIGINAL, "copy0", "copy1"]
+    original, glance, *altered = (corpus.pages(name, v)[0] for v in (ORIGINAL, GLANCE, RESCAN, "copy0", "copy1"))
+    assert not original.ocr and glance.lines == original.lines
+    assert all(page.ocr and recall(PROSE[:2], page.text) > 0.7 for page in altered)
+    assert len({page.thumbnail.tobytes() for page in (original, *altered)}) == 4
+    office.cache = Cache(tmp_path / "another")
+    again, other = (office.read(documents, "copy1", seed=seed).pages(name, "copy1")[0] for seed in (0, 1))
+    assert again.lines == altered[-1].lines != other.lines
+
+
+def test_a_copy_of_a_sideways_scan_is_upright(office):
+    documents = office.fill({"a/1.pdf": scanned(turns=1).parent.tobytes()}).ingest()
+    [page] = office.read(documents, "copy0").pages(documents["id"][0], "copy0")
+    assert page.width < page.height and recall(PROSE, page.text) > 0.6

@@ -1,0 +1,170 @@
+import pickle
+import random
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docseam.corpus.corpus import ORIGINAL, Corpus
+from docseam.models.model import UNKNOWN, Card, load_model
+from docseam.models.stream.description import describe
+from docseam.ocr.engine import OcrSettings
+from docseam.pages.layout import Layout
+from docseam.pages.page import Line, Page, ReadSettings
+from docseam.pages.table import to_table
+from docseam.training.stream.examples import Examples
+from docseam.training.stream.fit import fit_stream
+
+READING = ReadSettings(30, 150, OcrSettings("ppocr", None, "auto", "db_resnet50", "crnn_mobilenet_v3_small"))
+PAPER = np.full((90, 60, 3), 255, np.uint8)
+BLANK = Page((), PAPER, 595, 842)
+TYPES = ("invoice", "lease", "minutes", "payslip")
+
+
+def word(rng):
+    return "".join(rng.choices("aeioubcdfgklmnprst", k=7))
+
+
+def page_of(texts, footer=""):
+    lines = [
+        Line(text, 0.1, 0.1 + row * 0.03, 0.1 + len(text) / 90, 0.115 + row * 0.03) for row, text in enumerate(texts)
+    ]
+    return Page((*lines, Line(footer, 0.4, 0.95, 0.6, 0.96)) if footer else tuple(lines), PAPER, 595, 842)
+
+
+def document(kind, seed):
+    """Each type has words of its own, and each document a name of its own."""
+    own, rng = random.Random(kind), random.Random(f"{kind}{seed}")
+    words, name, count = [word(own) for _ in range(40)], word(rng), 1 + seed % 3
+    pages = []
+    for number in range(1, count + 1):
+        opening = [kind.upper(), "Date: 3 May 2020", f"Dear {name},"] if number == 1 else []
+        body = [" ".join(rng.choices(words, k=8)) for _ in range(12)]
+        ending = ["Kind regards,", name] if number == count else []
+        pages.append(page_of(opening + body + ending, f"Page {number} of {count}"))
+    return pages
+
+
+def train(folder, labels, count):
+    """`labels` maps the kind of document to the type that it is labelled with."""
+    made = {f"{kind}{seed}": (label, document(kind, seed)) for kind, label in labels.items() for seed in range(count)}
+    rows = [(name, label, name, "", 1, len(pages)) for name, (label, pages) in made.items()]
+    documents = pd.DataFrame(rows, columns=["id", "type", "group", "bundle", "first_page", "pages"])
+    table = to_table([page for _, pages in made.values() for page in pages])
+    table = table.append_column("document", pa.array(np.repeat(documents["id"], documents["pages"]).tolist()))
+    corpus = Corpus(documents, table.append_column("version", pa.repeat(ORIGINAL, len(table))))
+    Card("stream", corpus.types, READING).save(folder)
+    fit_stream(Examples.of(corpus, documents), 3, 0.99, 0, folder)
+    return load_model(folder)
+
+
+def split(model, documents):
+    """Whether the cuts are right, the types, and the verdict."""
+    [verdict] = model.decide([model.encode([page for pages in documents for page in pages])])
+    right = verdict.starts.tolist() == np.cumsum([0, *map(len, documents[:-1])]).tolist()
+    return right, [model.card.type_name(kind) for kind in verdict.types], verdict
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("stream")
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return train(folder, {kind: kind for kind in TYPES}, 12)
+
+
+def test_it_cuts_between_documents_of_one_type(model):
+    kinds = ["lease", "lease", "invoice", "invoice", "invoice", "minutes"]
+    assert split(model, [document(kind, 100 + seed) for seed, kind in enumerate(kinds)])[:2] == (True, kinds)
+
+
+def test_a_stranger_is_cut_out_called_unknown_and_flagged(model):
+    right, types, verdict = split(model, [document("lease", 100), document("deed", 101), document("invoice", 102)])
+    assert (right, types) == (True, ["lease", "unknown", "invoice"])
+    assert model.card.calibration.flags(verdict)[1]
+
+
+def test_a_doubtful_cut_lowers_confidence(model):
+    verdict = split(model, [document("lease", 100), document("invoice", 101)])[2]
+    doubtful = verdict._replace(evidence=verdict.evidence * [0, 0, *[1] * (verdict.evidence.shape[1] - 2)])
+    assert (model.card.calibration(doubtful.evidence) < 0.9).all()
+    assert (model.card.calibration(verdict.evidence) > 0.9).all()
+    assert model.card.calibration.flags(doubtful).all()
+
+
+def test_blank_backs_stay_with_the_document_before_them(model):
+    duplex = [[side for page in document(kind, 100) for side in (page, BLANK)] for kind in TYPES]
+    assert split(model, duplex)[:2] == (True, list(TYPES))
+
+
+def test_only_glanced_pages_beside_a_doubtful_cut_are_read_again(model):
+    file = model.encode([replace(page, glanced=number != 2) for number, page in enumerate(document("lease", 101) * 2)])
+    verdict = model.decide([file])[0]._replace(start_chance=np.array([1, 0, 0, 0.5, 0, 0.01]))
+    assert model.doubtful(file, verdict).tolist() == [3]
+
+
+@pytest.mark.parametrize(
+    ("labels", "count", "types"),
+    [
+        ({"lease": "lease"}, 8, ["lease", "lease", "unknown"]),
+        ({"lease": "", "invoice": ""}, 8, ["unknown"] * 3),
+        ({"lease": "lease", "invoice": "invoice", "minutes": ""}, 8, ["lease", "lease", "invoice"]),
+        ({kind: kind for kind in TYPES}, 3, ["lease", "lease", "invoice"]),
+    ],
+    ids=["one type", "cuts only", "mixed", "three documents a type"],
+)
+def test_it_learns_from_any_kind_of_source(tmp_path, labels, count, types):
+    model = train(tmp_path, labels, count)
+    assert split(model, [document("lease", 100), document("lease", 101), document("invoice", 102)])[:2] == (True, types)
+    assert model.card.calibration.review_unknown == any(labels.values())
+
+
+def test_training_is_repeatable_and_keeps_no_name(model, folder, tmp_path):
+    train(tmp_path, {kind: kind for kind in TYPES}, 12)
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {
+        file.name: file.read_bytes() for file in folder.iterdir()
+    }
+    name = document("lease", 0)[0].lines[2].text[5:-1]
+    assert name not in (folder / "stream.json").read_text()
+    assert "lease" in (folder / "stream.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "footer", ["Page 2 of 5", "Pagina 2 van 5", "Seite 2 von 5", "Page 2 sur 5", "blz. 2/5", "2 / 5"]
+)
+def test_page_numbers_are_read_in_several_languages(footer):
+    assert describe(Layout(page_of(["Some running text"] * 5, footer)))[1:3] == (2, 5)
+
+
+def test_a_page_leaves_a_small_record(model):
+    assert len(pickle.dumps(model.encode(document("lease", 101)))) < 3 * 4000
+
+
+SHARE = st.floats(-0.2, 1.2)
+ANY_LINE = st.builds(Line, st.text(max_size=40), SHARE, SHARE, SHARE, SHARE).map(
+    lambda line: line._replace(right=max(line.left, line.right), bottom=max(line.top, line.bottom))
+)
+ANY_PAGE = st.one_of(
+    st.just(BLANK),
+    st.sampled_from(document("lease", 101) + document("deed", 101)),
+    st.lists(ANY_LINE, max_size=6).map(lambda lines: Page(tuple(lines), PAPER, 595, 842)),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.lists(ANY_PAGE, min_size=1, max_size=6), min_size=1, max_size=3))
+def test_any_pages_are_covered_once_whatever_files_share_the_batch(model, files):
+    records = [model.encode(pages) for pages in files]
+    for file, verdict in zip(records, model.decide(records), strict=True):
+        [alone] = model.decide([file])
+        assert verdict.starts[0] == 0 and (np.diff([*verdict.starts, len(file)]) > 0).all()
+        assert not file["blank"][verdict.starts[1:]].any()
+        assert ((verdict.types >= UNKNOWN) & (verdict.types < len(TYPES))).all()
+        assert np.isfinite(verdict.evidence).all()
+        assert verdict.start_chance == pytest.approx(alone.start_chance, abs=0.02)
