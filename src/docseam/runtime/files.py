@@ -8,6 +8,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+# Systems leave these behind: previews, deleted files and folder settings.
+_LITTER = {
+    *("__macosx", "$recycle.bin", "#recycle", "@eadir", "system volume information", "lost+found"),
+    *("thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"),
+}
+
+
+def is_litter(name: str) -> bool:
+    """Return whether a file or folder is hidden, an editor's lock, or left by the system and not by a person."""
+    return name.startswith((".", "~$")) or name.lower() in _LITTER
+
+
+def legible(name: object) -> str:
+    """Return a name as tables and JSON can hold it, even if its bytes on disk are not UTF-8."""
+    return str(name).encode(errors="surrogateescape").decode(errors="backslashreplace")
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
