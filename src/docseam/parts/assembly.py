@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name
@@ -21,7 +21,11 @@ from docseam.parts.copying import Copier, Key, dictionaries, elements, entry, in
 from docseam.parts.forms import Form, is_signed
 from docseam.parts.layers import Layers
 from docseam.parts.navigation import Navigation, tree_items
+from docseam.parts.overlay import lay_in, rotation
 from docseam.parts.staging import PART_MARK
+
+if TYPE_CHECKING:
+    from docseam.parts.part import Part
 
 SIGNATURE_WARNING = (
     "the file is digitally signed, and no part can keep the signature valid: its visible mark is kept; "
@@ -98,16 +102,21 @@ class PartWriter:
         if self.form.has_signature() or entry(pdf.Root, "/Perms", "/DocMDP") is not None:
             self.warnings.add(SIGNATURE_WARNING)
 
-    def write(self, pages: range, path: Path) -> None:
-        """Write the pages with these indices, which count from 0."""
+    def write(self, part: "Part", path: Path) -> None:
+        """Write the part as a PDF at `path`."""
+        pages = [number - 1 for number in part.pages]
         encrypted = self.pdf.is_encrypted
         share = self.source.pdf.stat().st_size * len(pages) / self.source.pages
         in_place = share > _HELD_BYTES
         with self._blank(in_place) as out:
             copier = Copier(out, self.navigation.resolve, in_place, font_bytes=share)
-            self._copy_pages(copier, pages)
-            self._copy_properties(copier, whole=len(pages) == self.source.pages)
-            self.navigation.copy_bookmarks(copier, pages)
+            copies = dict(zip(part.pages, self._copy_pages(copier, pages), strict=True))
+            lay_in(out, [(copy, part.text_layers[n]) for n, copy in copies.items() if part.text_layers.get(n)])
+            for number, copy in copies.items():
+                if turns := part.turns.get(number, 0):
+                    copy.Rotate = (rotation(copy) - 90 * turns) % 360
+            self._copy_properties(copier, whole=(part.first_page, part.last_page) == (1, self.source.pages))
+            self.navigation.copy_bookmarks(copier, range(part.first_page - 1, part.last_page))
             self.navigation.copy_labels(copier, pages)
             self.layers.copy(copier)
             if copier.unpruned:
@@ -120,7 +129,7 @@ class PartWriter:
             if file.failure:
                 raise file.failure
 
-    def _copy_pages(self, copier: Copier, pages: range) -> None:
+    def _copy_pages(self, copier: Copier, pages: list[int]) -> list[Any]:
         sources = list(map(self.navigation.page, pages))
         copies = [copier.reserve(page) for page in sources]
         annotations = [
@@ -146,6 +155,7 @@ class PartWriter:
             streams = elements(contents) or [contents]
             copy.Resources = copier.resources(inherited(page, "/Resources"), streams, copier.borrowed)
         tree.Kids, tree.Count = Array(copies), len(copies)
+        return copies
 
     def _fill_annotation(self, copier: Copier, annotation: Any, copy: Any) -> None:
         if annotation.get("/Subtype") != Name.Widget:

@@ -53,8 +53,13 @@ class Navigation:
         return found if found and isinstance(found[0], Dictionary) else None
 
     def copy_bookmarks(self, copier: Copier, pages: range) -> None:
-        """A bookmark whose parent belongs to another part moves up, since that title must stay out."""
-        marks = [mark for page in pages for last, mark in self._bookmarks.get(page, ()) if last in pages]
+        """Copy the bookmarks that lead to a copied page. One whose parent belongs to another part moves up."""
+        marks = [
+            mark
+            for first in pages
+            for last, mark in self._bookmarks.get(first, ())
+            if last in pages and (last > first or self.pages[first] in copier.copies)
+        ]
         if not marks:
             return
         nodes = {-1: copier.out.make_indirect(Dictionary(Type=Name.Outlines))}
@@ -79,16 +84,16 @@ class Navigation:
                 before.Next, after.Prev = after, before
         copier.out.Root.Outlines = nodes[-1]
 
-    def copy_labels(self, copier: Copier, pages: range) -> None:
-        """Each page keeps the label that it had, such as "iv" or "A-3"."""
+    def copy_labels(self, copier: Copier, pages: list[int]) -> None:
+        """Give each page the label that it had, such as "iv" or "A-3"."""
         if not self._labels:
             return
-        first, last = (bisect_right(self._labels, pages[i], key=lambda rule: rule[0]) for i in (0, -1))
         numbers: list[Any] = []
-        for start, rule in self._labels[first - 1 : last]:
-            skipped = max(0, pages.start - start)
-            label = copier.take(Dictionary(St=rule.get_int("/St", 1) + skipped), rule, ("/S", "/P"))
-            numbers += [start + skipped - pages.start, label]
+        for place, page in enumerate(pages):
+            start, rule = self._labels[bisect_right(self._labels, page, key=lambda rule: rule[0]) - 1]
+            if page == start or not place or pages[place - 1] != page - 1:
+                label = Dictionary(St=rule.get_int("/St", 1) + page - start)
+                numbers += [place, copier.take(label, rule, ("/S", "/P"))]
         copier.out.Root.PageLabels = Dictionary(Nums=Array(numbers))
 
     @cached_property

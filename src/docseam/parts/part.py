@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +12,19 @@ REOPEN_EVERY = 500  # pages: both PDF libraries keep every object that they have
 
 
 class Part(NamedTuple):
+    """What to write for one document. Pages have the bundle's numbers, which count from 1."""
+
     first_page: int
     last_page: int
     name: str
+    left_out: tuple[int, ...] = ()
+    turns: Mapping[int, int] = {}  # quarter turns, anticlockwise, that set a page upright as it is displayed
+    text_layers: Mapping[int, bytes] = {}  # as `text_layer` returns them
+
+    @property
+    def pages(self) -> list[int]:
+        """Return the numbers of the pages that are copied."""
+        return sorted(set(range(self.first_page, self.last_page + 1)).difference(self.left_out))
 
 
 def part_name(number: int, count: int, type_name: str) -> str:
@@ -32,15 +42,18 @@ def write_parts(source: Input, parts: Sequence[Part], folder: Path) -> list[str]
     from docseam.parts.assembly import PartWriter, opened, page_keys
 
     for part in parts:
-        if not 1 <= part.first_page <= part.last_page <= source.pages or Path(part.name).name != part.name:
-            raise ValueError(f"{part} is not a part of a file of {source.pages} pages")
+        if (
+            not (part.first_page >= 1 and part.last_page <= source.pages and part.pages)
+            or Path(part.name).name != part.name
+        ):
+            raise ValueError(f"{part[:4]} is not a part of a file of {source.pages} pages")
     keys = page_keys(source) if source.pages > REOPEN_EVERY else None
 
     def write(batch: list[Part]) -> set[str]:
         with opened(source) as pdf:
             bundle = PartWriter(source, pdf, keys)
             for part in batch:
-                bundle.write(range(part.first_page - 1, part.last_page), folder / part.name)
+                bundle.write(part, folder / part.name)
             return bundle.warnings
 
     return sorted({warning for batch in _batches(parts) for warning in write(batch)})
