@@ -13,7 +13,6 @@ from docseam.corpus.corpus import ORIGINAL, Corpus
 from docseam.models.model import UNKNOWN, Card, load_model
 from docseam.models.stream.description import describe
 from docseam.ocr.engine import OcrSettings
-from docseam.pages.layout import Layout
 from docseam.pages.page import Line, Page, ReadSettings
 from docseam.pages.table import to_table
 from docseam.training.stream.examples import Examples
@@ -52,8 +51,8 @@ def document(kind, seed):
 def train(folder, labels, count):
     """`labels` maps the kind of document to the type that it is labelled with."""
     made = {f"{kind}{seed}": (label, document(kind, seed)) for kind, label in labels.items() for seed in range(count)}
-    rows = [(name, label, name, "", 1, len(pages)) for name, (label, pages) in made.items()]
-    documents = pd.DataFrame(rows, columns=["id", "type", "group", "bundle", "first_page", "pages"])
+    rows = [(name, label, name, name, "", 1, len(pages)) for name, (label, pages) in made.items()]
+    documents = pd.DataFrame(rows, columns=["id", "type", "group", "cluster", "bundle", "first_page", "pages"])
     table = to_table([page for _, pages in made.values() for page in pages])
     table = table.append_column("document", pa.array(np.repeat(documents["id"], documents["pages"]).tolist()))
     corpus = Corpus(documents, table.append_column("version", pa.repeat(ORIGINAL, len(table))))
@@ -88,6 +87,9 @@ def test_a_stranger_is_cut_out_called_unknown_and_flagged(model):
     right, types, verdict = split(model, [document("lease", 100), document("deed", 101), document("invoice", 102)])
     assert (right, types) == (True, ["lease", "unknown", "invoice"])
     assert model.card.calibration.flags(verdict)[1]
+    best, second = verdict.likely_types.T
+    assert best[[0, 2]].tolist() == verdict.types[[0, 2]].tolist()
+    assert best[1] != UNKNOWN and (best != second).all()
 
 
 def test_a_doubtful_cut_lowers_confidence(model):
@@ -139,7 +141,7 @@ def test_training_is_repeatable_and_keeps_no_name(model, folder, tmp_path):
     "footer", ["Page 2 of 5", "Pagina 2 van 5", "Seite 2 von 5", "Page 2 sur 5", "blz. 2/5", "2 / 5"]
 )
 def test_page_numbers_are_read_in_several_languages(footer):
-    assert describe(Layout(page_of(["Some running text"] * 5, footer)))[1:3] == (2, 5)
+    assert describe(page_of(["Some running text"] * 5, footer).layout)[1:3] == (2, 5)
 
 
 def test_a_page_leaves_a_small_record(model):

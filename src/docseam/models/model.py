@@ -147,6 +147,11 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return raised / raised.sum(axis=-1, keepdims=True)
 
 
+def best_two(scores: np.ndarray, types: int) -> np.ndarray | None:
+    """Return the positions of each row's best and second-best type. A lone type is both, and no types give None."""
+    return np.argsort(-scores[:, :types], axis=1, kind="stable")[:, [0, min(1, types - 1)]] if types else None
+
+
 def chance_of_cuts(start_chance: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """For each document, the chance that it starts and ends there and has no cut inside."""
     right = 1 - start_chance

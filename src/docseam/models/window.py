@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from docseam.models.model import UNKNOWN, Card, Model, Verdict, chance_of_cuts, logit, softmax
+from docseam.models.model import UNKNOWN, Card, Model, Verdict, best_two, chance_of_cuts, logit, softmax
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import THUMBNAIL, Page
 
@@ -63,7 +63,7 @@ class WindowModel(Model):
         named = [
             scores.argmax(axis=1) if self.card.types else np.full(len(scores), UNKNOWN) for scores in (votes, types)
         ]
-        return Verdict(starts, named[0], evidence, named[1], start_chance)
+        return Verdict(starts, named[0], evidence, named[1], start_chance, best_two(votes, len(self.card.types)))
 
 
 load = WindowModel

@@ -18,7 +18,7 @@ class CutScorers(NamedTuple):
 
     def odds(self, pages: Pages) -> np.ndarray:
         """Of a cut before each page."""
-        if not pages.has(-1).any():  # a file of one page has no cut to judge
+        if not pages.has(-1).any():  # a file of one page has no seam to score
             return np.zeros(len(pages.index))
         rows, trust = feature_rows(cut_features(pages), self.features), specialist_share(pages)
         odds, doubted = trust * self.specialist.odds(rows), trust < 1

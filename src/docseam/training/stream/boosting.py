@@ -42,12 +42,18 @@ def fit_trees(
 ) -> Trees:
     """`distinct` is the number of pages that the rows were made from: each occurs in many bundles."""
     linear = _logistic(rows, names, cuts, distinct / max(1, len(rows)), recipe.stiffness)
-    dumped = []
+    booster = None
     if recipe.trees and 0 < cuts.sum() < len(cuts):
         linear *= recipe.linear_share
         data = lightgbm.Dataset(rows, cuts, init_score=rows @ linear[:-1] + linear[-1])
-        dumped = lightgbm.train(BOOSTING | {"seed": seed}, data, recipe.trees).dump_model()["tree_info"]
+        booster = lightgbm.train(BOOSTING | {"seed": seed}, data, recipe.trees)
     linear[-1] += recipe.shift
+    return as_arrays(linear, booster)
+
+
+def as_arrays(linear: np.ndarray, booster: lightgbm.Booster | None) -> Trees:
+    """Return a linear model and LightGBM's trees on top of it in the form that splitting evaluates."""
+    dumped = booster.dump_model()["tree_info"] if booster else []
     inner, count = 2**DEPTH - 1, max(1, len(dumped))
     trees = Trees(
         linear, *(np.zeros((count, size), kind) for size, kind in ((inner, np.int64), (inner, "f4"), (inner + 1, "f4")))

@@ -11,7 +11,6 @@ import pandas as pd
 from docseam.corpus.corpus import SECOND_LOOK, Corpus
 from docseam.models.stream.description import DESCRIPTION, describe
 from docseam.models.stream.terms import terms_of
-from docseam.pages.layout import Layout
 
 
 @dataclass
@@ -29,7 +28,7 @@ class Examples:
         terms: list[list[Mapping[str, float]]] = []
         for name in documents["id"]:
             for version in (version for version in corpus.rows[name] if version != SECOND_LOOK):
-                layouts = [Layout(page) for page in corpus.pages(name, version) if not page.blank]
+                layouts = [page.layout for page in corpus.pages(name, version) if not page.blank]
                 if layouts:
                     versions[name][version] = np.arange(len(terms), len(terms) + len(layouts))
                     descriptions.append(np.array([describe(layout) for layout in layouts], DESCRIPTION))

@@ -18,12 +18,20 @@ class Views(NamedTuple):
     strange: np.ndarray | None  # and without its whole type, or bundle; none if too few would be left
 
 
+def deal_folds(documents: pd.DataFrame, count: int, rng: random.Random, unit: str = "cluster") -> np.ndarray:
+    """Return each document's fold. Documents that share their `unit`, such as near-duplicates, share a fold.
+
+    A type's units are dealt out in turn, so that every fold's fit knows every type.
+    """
+    units = documents.drop_duplicates(unit)
+    order = sorted(rng.sample(range(len(units)), len(units)), key=units["type"].tolist().__getitem__)
+    return documents[unit].map(dict(zip(units[unit], np.argsort(order) % count, strict=True))).to_numpy()
+
+
 def views_of(linear: Linear, documents: pd.DataFrame, rng: random.Random) -> tuple[Views, np.ndarray]:
-    """Also the coefficients from all documents. Type scores are scaled so that an ordinary known page gets 1."""
+    """Return the views, and the coefficients from all documents. An ordinary known page's type score is scaled to 1."""
     typed = (documents["type"] != "").to_numpy()
-    # A type's documents are dealt out in turn, so that every fold's fit knows every type.
-    order = sorted(rng.sample(range(len(documents)), len(documents)), key=documents["type"].tolist().__getitem__)
-    folds = np.argsort(order) % FOLDS
+    folds = deal_folds(documents, FOLDS, rng)
     familiar, strange = linear.held_out(folds), None
     if documents["type"][typed].nunique() >= STRANGE_FOLDS:
         kinds = documents["type"].where(typed, "/" + documents["bundle"]).to_numpy()
