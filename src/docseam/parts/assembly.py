@@ -111,7 +111,8 @@ class PartWriter:
         with self._blank(in_place) as out:
             copier = Copier(out, self.navigation.resolve, in_place, font_bytes=share)
             copies = dict(zip(part.pages, self._copy_pages(copier, pages), strict=True))
-            lay_in(out, [(copy, part.text_layers[n]) for n, copy in copies.items() if part.text_layers.get(n)])
+            if layers := [(copy, part.text_layers[n]) for n, copy in copies.items() if part.text_layers.get(n)]:
+                lay_in(out, layers, tagged=False)
             for number, copy in copies.items():
                 if turns := part.turns.get(number, 0):
                     copy.Rotate = (rotation(copy) - 90 * turns) % 360
