@@ -50,6 +50,12 @@ def test_set_changes_one_value_and_keeps_the_comments(tmp_path):
     assert changed.startswith("  min_pages: 250  # ")
 
 
+def test_set_adds_to_the_renamed_types(tmp_path):
+    file = ParamsFile(tmp_path / "params.yaml")
+    file.assign(["rename={1099: tax}", "rename.art. 5=deed"])
+    assert file.checked().rename == {"1099": "tax", "art. 5": "deed"}
+
+
 @pytest.mark.parametrize(
     ("models", "assignment", "message"),
     [

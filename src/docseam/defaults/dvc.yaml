@@ -15,7 +15,7 @@ stages:
     cmd: .docseam/stage dedupe
     deps: [data/ingested,
            "${code}/pipeline", "${code}/corpus"]
-    params: [sources]
+    params: [sources, rename]
     outs: [data/unique.parquet, reports/conflicts.csv: {cache: false}]
 
   read:
@@ -119,13 +119,15 @@ stages:
     cmd: .docseam/stage promote
     deps: [data/documents.parquet, data/models, reports/scores.json, reports/registered.json,
            "${code}/pipeline", "${code}/registry", "${code}/checks", "${code}/evaluation", "${code}/corpus", "${code}/models"]
-    params: [seed, promote, gates]
+    params: [seed, rename, promote, gates]
     outs: [reports/promotion.json: {cache: false}, reports/sections/promotion.json: {cache: false}]
 
   report:
     cmd: .docseam/stage report
-    deps: [data/ingested, data/details.json, reports/scores.json, reports/registered.json, reports/promotion.json, reports/sections,
+    deps: [data/ingested, data/documents.parquet, data/read, data/details.json,
+           reports/scores.json, reports/registered.json, reports/promotion.json, reports/sections,
            "${code}/pipeline", "${code}/registry", "${code}/training", "${code}/evaluation", "${code}/corpus"]
+    params: [seed, rename]
     # errors.html shows pages, so neither git nor DVC keeps it.
     outs: [reports/report.html: {cache: false}, reports/errors.html: {cache: false}]
 

@@ -1,6 +1,7 @@
 # Change a value here and run `dvc repro`, or pass --set KEY=VALUE to `docseam train`.
 
 sources: {}  # name: folder; `docseam train SOURCE...` fills this in
+rename: {}  # old type: new type; two with one new name are merged, and `unknown` teaches cuts only
 seed: 0  # of new documents' partitions, augmenting, merging, training and the evaluation sets
 
 models:  # by family; `docseam train --models NAME,...` fills this in

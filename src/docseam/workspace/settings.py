@@ -29,6 +29,7 @@ from docseam.pages.page import ReadSettings
 from docseam.workspace.paths import Workspace
 
 Share = Annotated[float, Field(ge=0, le=1)]
+TypeName = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]  # a type may be called 1099
 Weight = Annotated[float, Field(ge=0)]
 
 
@@ -110,6 +111,7 @@ class Promote(Section):
 
 class Params(Section):
     sources: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")], str]
+    rename: dict[TypeName, TypeName]
     seed: NonNegativeInt
     models: dict[str, list[str]]
     read: Read
@@ -171,12 +173,12 @@ class ParamsFile:
             if key == "models":
                 self.choose_models(text)
                 continue
-            if key not in _keys(self._defaults):
+            section, _, name = key.partition(".")
+            if key not in _keys(self._defaults) and self._defaults.get(section) != {}:  # an empty one takes any key
                 raise UsageError(f"--set: {self._unknown(key)}")
             self._assigned.add(key)
-            section, _, name = key.rpartition(".")
             try:
-                (self.values[section] if section else self.values)[name] = self._yaml.load(text)
+                (self.values[section] if name else self.values)[name or key] = self._yaml.load(text)
             except YAMLError:
                 raise UsageError(f"--set {key}: {text!r} is not a valid YAML value") from None
 
