@@ -1,10 +1,14 @@
 import csv
 import io
+import itertools
 import pickle
 import struct
 import subprocess
 import sys
+import tarfile
+import zipfile
 import zlib
+from email.message import EmailMessage
 
 import numpy as np
 import pikepdf
@@ -52,26 +56,26 @@ def scans(edit=None, **options):
     return file.getvalue()
 
 
-def looks(source):
-    with source.open() as document:
+def looks(bundle):
+    with bundle.open() as document:
         return [page.get_pixmap().samples for page in document]
 
 
-def picture(source, size):
-    with source.open() as document:
+def picture(bundle, size):
+    with bundle.open() as document:
         page = document[0]
         zoom = pymupdf.Matrix(size[0] / page.rect.width, size[1] / page.rect.height)
         return np.array(page.get_pixmap(matrix=zoom).pil_image(), int)
 
 
 def test_a_healthy_pdf_is_used_in_place_with_no_other_library(load):
-    source = load(scans(), password="not needed")
-    assert (source.pdf, source.pages, source.password, source.warnings) == (source.path, 3, None, ())
+    bundle = load(scans(), password="not needed")
+    assert (bundle.pdf, bundle.pages, bundle.password, bundle.warnings) == (bundle.path, 3, None, ())
     script = (
         "import sys, pathlib; from docseam.pages.opening import prepare; path = pathlib.Path(sys.argv[1]);"
         "prepare(path, path.parent); assert not {'pikepdf', 'img2pdf', 'numpy'} & set(sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", script, source.path], check=True)
+    subprocess.run([sys.executable, "-c", script, bundle.path], check=True)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +92,51 @@ def test_a_healthy_pdf_is_used_in_place_with_no_other_library(load):
 def test_what_is_not_a_document_is_refused(load, data, cause):
     with pytest.raises(InputRefused, match=cause):
         load(data)
+
+
+def zipped(data):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("a.pdf", data)
+    return file.getvalue()
+
+
+def tarred(data):
+    member = tarfile.TarInfo("a.pdf")
+    member.size = len(data)
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w") as archive:
+        archive.addfile(member, io.BytesIO(data))
+    return file.getvalue()
+
+
+def mailed(data):
+    mail = EmailMessage()
+    mail.add_attachment(data, "application", "pdf", cte="binary")
+    return mail.as_bytes()
+
+
+@pytest.mark.parametrize(("pack", "cause"), [(zipped, "ZIP"), (tarred, "tar archive"), (mailed, "e-mail")])
+def test_a_container_is_never_taken_for_the_pdf_in_it(load, pack, cause):
+    data = pack(scans())
+    assert b"%PDF-" in data
+    with pytest.raises(InputRefused, match=cause):
+        load(data)
+
+
+@pytest.mark.parametrize("between", [b"", b"\r\n--next file--\r\n"])
+def test_pdfs_joined_end_to_end_are_refused(load, between):
+    kinds = [scans(), scans(linearize=True), scans(object_stream_mode=pikepdf.ObjectStreamMode.generate)]
+    pairs = [*itertools.product(kinds, kinds), (kinds[0][:900], kinds[0]), (kinds[0], kinds[0][:-200])]
+    for first, second in pairs:
+        with pytest.raises(InputRefused, match="joined end to end"):
+            load(first + between + second)
+
+
+def test_a_header_that_starts_no_second_pdf_is_harmless(load):
+    attached = scans(lambda pdf: pdf.attachments.update({"a.pdf": scans()}), compress_streams=False)
+    assert attached.count(b"%PDF-") == 2
+    served = b"HTTP/1.1 200 OK\r\nContent-Type: application/pdf\r\n\r\n" + scans()
+    for data in (attached, attached[: attached.rindex(b"startxref")], served, b"%PDF-1.4\n" + scans()):
+        assert load(data).pages == 3
 
 
 def test_a_missing_file_and_a_folder_are_refused(tmp_path):
@@ -109,9 +158,9 @@ def test_a_password_is_asked_for_and_never_shown(load):
         load(data)
     with pytest.raises(InputRefused, match=r"^needs a password.*wrong"):
         load(data, "guess")
-    source = pickle.loads(pickle.dumps(load(data, "sesame")))
-    assert "sesame" not in repr(source)
-    assert "page 0" in source.open()[0].get_text()
+    bundle = pickle.loads(pickle.dumps(load(data, "sesame")))
+    assert "sesame" not in repr(bundle)
+    assert "page 0" in bundle.open()[0].get_text()
     assert load(scans(encryption=pikepdf.Encryption(owner="boss", R=4))).password is None
 
 
@@ -187,9 +236,9 @@ def test_a_cut_through_a_later_revision_is_refused(load):
 )
 def test_damage_that_loses_nothing_is_repaired_with_a_warning(load, damage):
     whole = looks(load(scans()))
-    source = load(damage(scans()))
-    assert (source.pages, looks(source)) == (3, whole)
-    assert "repaired" in source.warnings[0]
+    bundle = load(damage(scans()))
+    assert (bundle.pages, looks(bundle)) == (3, whole)
+    assert "repaired" in bundle.warnings[0]
 
 
 def test_a_file_with_its_middle_missing_is_refused(load):
@@ -217,16 +266,19 @@ def test_limits_are_checked_from_headers(load, tmp_path):
             load(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "TIFF jpeg", "WEBP", "HEIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_an_image_stands_as_its_exif_says(load, kind, orientation):
     exif = Image.Exif()
     exif[274] = orientation
-    data = encoded(noise((4, 3)).resize((160, 120), Image.Resampling.NEAREST), kind, exif=exif)
-    upright = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
-    source = load(data)
-    assert source.open()[0].rect[2:] == upright.size == ((160, 120) if orientation < 5 else (120, 160))
-    assert np.abs(picture(source, upright.size) - np.array(upright)).mean() < 2
+    kind, _, compression = kind.partition(" ")
+    blocks = noise((4, 3)).convert("L").resize((160, 120), Image.Resampling.NEAREST).convert("RGB")
+    blocks.info["exif"] = exif.tobytes()
+    data = encoded(blocks, kind, exif=exif.tobytes(), compression=compression or None)
+    upright = ImageOps.exif_transpose(blocks)
+    bundle = load(data)
+    assert bundle.open()[0].rect[2:] == upright.size == ((160, 120) if orientation < 5 else (120, 160))
+    assert np.abs(picture(bundle, upright.size) - np.array(upright)).mean() < 2
 
 
 def test_pixels_are_not_changed(load):
@@ -240,6 +292,26 @@ def test_pixels_are_not_changed(load):
     assert embedded(encoded(noise(), "MPO", save_all=True, append_images=[noise(seed=1)]))[:2] == jpeg[:2]
     for kind in ("PNG", "TIFF"):
         assert Image.open(io.BytesIO(embedded(encoded(noise(), kind)))).tobytes() == noise().tobytes()
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "YCbCr"])
+@pytest.mark.parametrize("strip_size", [2**13, 2**30])
+def test_a_jpeg_compressed_tiff_keeps_its_data(load, mode, strip_size):
+    frames = [noise((25, 30), seed).resize((301, 403)).convert(mode) for seed in range(2)]
+    options = {"compression": "jpeg", "strip_size": strip_size, "save_all": True, "append_images": frames[1:]}
+    data = encoded(frames[0], "TIFF", **options)
+    bundle = load(data)
+    assert bundle.pages == 2 and bundle.pdf.stat().st_size < 1.1 * len(data) + 2000
+    assert np.abs(picture(bundle, (301, 403)) - np.array(Image.open(io.BytesIO(data)).convert("RGB"))).mean() < 1
+
+
+@pytest.mark.parametrize("kind", ["HEIF", "WEBP", "PNG"])
+def test_each_picture_of_a_photo_file_is_a_page_and_a_cut_one_is_refused(load, kind):
+    frames = [Image.new("RGB", (64, 64), (level,) * 3) for level in (40, 200)]
+    data = encoded(frames[0], kind, save_all=True, append_images=frames[1:])
+    assert [page[0] for page in looks(load(data))] == pytest.approx([40, 200], abs=3)
+    with pytest.raises(InputRefused, match="truncated"):
+        load(data[:-60])
 
 
 @pytest.mark.parametrize(
@@ -281,8 +353,8 @@ def test_ink_is_dark_and_paper_white_in_every_mode(load, mode, kind, options):
     ],
 )
 def test_the_page_has_a_believable_size(load, pixels, options, points):
-    source = load(encoded(Image.new("1", pixels, 1), "TIFF", compression="group4", **options))
-    assert source.open()[0].rect[2:] == pytest.approx(points, abs=1)
+    bundle = load(encoded(Image.new("1", pixels, 1), "TIFF", compression="group4", **options))
+    assert bundle.open()[0].rect[2:] == pytest.approx(points, abs=1)
 
 
 @pytest.mark.parametrize("held", [1, 2**20])

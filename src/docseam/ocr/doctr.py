@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from docseam.errors import UsageError, require_extra
 from docseam.ocr.boxed import BoxedEngine, BoxedWord
+from docseam.ocr.cache import cache_folder
 from docseam.ocr.device import usable_gpu
 from docseam.ocr.engine import OcrSettings
 from docseam.runtime.files import read_json
@@ -80,7 +80,7 @@ def _saved(architecture: str, folder: Path) -> Path:
 def _download(network: Any) -> None:
     if not network.cfg.get("url"):  # docTR would only warn, and read with random weights
         raise ValueError("none are published")
-    with FileLock(user_cache_path("docseam", ensure_exists=True) / "doctr.lock"):  # every worker gets here at once
+    with FileLock(cache_folder("doctr") / "lock"):  # every worker gets here at once
         network.from_pretrained(network.cfg["url"])
 
 

@@ -24,7 +24,7 @@ _OBJECT = re.compile(rb"(?:\s|%[^\r\n]*+)*+\d+\s+\d+\s+obj")
 
 
 def is_cut(path: Path, head: bytes) -> bool:
-    """Whether the file does not end as a PDF should. Its content may still be whole."""
+    """Return whether the file does not end as a PDF should. Its content may still be whole."""
     size = path.stat().st_size
     with path.open("rb") as file:
         file.seek(max(0, size - 1024))
@@ -35,7 +35,7 @@ def is_cut(path: Path, head: bytes) -> bool:
 
 
 def is_suspect(document: pymupdf.Document) -> bool:
-    """Whether the index was wrong, or the top of the page tree does not add up."""
+    """Return whether the index was wrong, or the top of the page tree does not add up."""
     kids = mupdf.pdf_dict_gets(_page_tree(document), "Kids")
     count, pages = mupdf.pdf_array_len(kids), document.page_count
     if count != pages:

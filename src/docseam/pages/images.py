@@ -1,4 +1,4 @@
-"""Turn a TIFF, JPEG or PNG into a PDF, a frame at a time and without lossy encoding."""
+"""Turns an image into a PDF, a frame at a time. Only HEIC and lossy WebP, which PDF cannot hold, lose detail."""
 
 import io
 import struct
@@ -9,14 +9,30 @@ from pathlib import Path
 from typing import Any
 
 import img2pdf
+import pillow_heif
 import pymupdf
 from PIL import ExifTags, Image
 
 from docseam.errors import InputRefused
 from docseam.pages.limits import MAX_IMAGE_PIXELS, check_pages, too_many_pixels
+from docseam.pages.strips import joined_jpeg
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 _BROKEN = "is a truncated or damaged image, or of a rare kind: copy or scan it again, or save it as PDF"
+_DECODING_ERRORS = (
+    OSError,
+    ValueError,
+    TypeError,
+    LookupError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    Warning,
+    struct.error,
+)
 _HELD_BYTES = 32 * 2**20  # of finished pages, before they go to disk
+_PHOTO_QUALITY = 92
 _TAG = ExifTags.Base
 # How each EXIF orientation places the unit square that a PDF image fills.
 _PLACEMENT = {
@@ -32,7 +48,7 @@ _PLACEMENT = {
 
 
 def write_pdf(path: Path, pdf: Path) -> int:
-    """Return the number of pages."""
+    """Write the image's frames as the pages of a PDF, and return how many there are."""
     document, held, pages = pymupdf.open(), 0, 0
     try:
         for single, (width, height), orientation in _pages(path):
@@ -65,23 +81,25 @@ def _pages(path: Path) -> Iterator[tuple[bytes, tuple[float, float], int]]:
     try:
         with warnings.catch_warnings(), path.open("rb") as file:
             warnings.simplefilter("ignore")
-            with Image.open(file, formats=("TIFF", "JPEG", "PNG")) as image:
+            with Image.open(file, formats=("TIFF", "JPEG", "PNG", "WEBP", "HEIF")) as image:
                 for frame in _frames(image, path.stat().st_size):
                     image.seek(frame)
+                    _check_pixels(image)  # each of a HEIC's pictures has its own size
                     yield _page(image, path)
     except Image.DecompressionBombError as error:
         raise too_many_pixels() from error
     except MemoryError as error:
         raise InputRefused("is an image too large for the free memory: use a lower resolution") from error
-    except (OSError, ValueError, TypeError, KeyError, SyntaxError, EOFError, Warning, struct.error) as error:
+    except _DECODING_ERRORS as error:
         raise InputRefused(_BROKEN) from error
 
 
 def _frames(image: Any, size: int) -> list[int]:
     """The frames that are pages. Every header is checked before a frame is decoded, to refuse quickly."""
-    if image.format != "TIFF":  # further frames are previews, depth maps or animation
-        _check_pixels(image)
-        return [0]
+    if image.format != "TIFF":
+        total = 1 if image.format in ("JPEG", "MPO") else image.n_frames  # a JPEG's others are previews or depth maps
+        check_pages(total)
+        return list(range(total))
     frames: list[int] = []
     with warnings.catch_warnings():
         # Pillow only warns of a frame's header that is cut off, and takes it for the last.
@@ -117,16 +135,17 @@ def _page(image: Any, path: Path) -> tuple[bytes, tuple[float, float], int]:
     if orientation >= 5:
         dpi = dpi[::-1]
         pixels = pixels if image.format == "TIFF" else pixels[::-1]
-    if image.format == "TIFF":
-        orientation = 1  # Pillow turns these frames itself
-        data = _encoded(image)
+    if image.format in ("JPEG", "MPO"):
+        data = _whole_jpeg(path.read_bytes())
     elif image.format == "PNG":
         image.load()
-        data = _encoded(image) if image.has_transparency_data else path.read_bytes()
+        data = _encoded(image) if image.has_transparency_data or image.is_animated else path.read_bytes()
+    elif image.format != "TIFF":
+        data = _encoded(image, photo=image.format == "HEIF" or b"VP8L" not in path.read_bytes())
+    elif jpeg := joined_jpeg(image):
+        data = _whole_jpeg(jpeg)
     else:
-        image.draft(None, (1, 1))
-        image.load()  # at an eighth of the size, only to prove that the data is whole
-        data = path.read_bytes()
+        data, orientation = _encoded(image), 1  # Pillow turns these frames itself
     single = img2pdf.convert(
         data,
         engine=img2pdf.Engine.internal,
@@ -135,6 +154,13 @@ def _page(image: Any, path: Path) -> tuple[bytes, tuple[float, float], int]:
         first_frame_only=True,
     )
     return single, _page_size(pixels, dpi), orientation
+
+
+def _whole_jpeg(data: bytes) -> bytes:
+    with Image.open(io.BytesIO(data)) as image:
+        image.draft(None, (1, 1))
+        image.load()  # at an eighth of the size, only to prove that the data is whole
+    return data
 
 
 def _stated_dpi(image: Image.Image) -> tuple[float, float]:
@@ -154,8 +180,8 @@ def _page_size(pixels: tuple[int, int], dpi: tuple[float, float]) -> tuple[float
     return max(3, round(width * 72, 3)), max(3, round(height * 72, 3))
 
 
-def _encoded(image: Any) -> bytes:
-    """A decoded frame, as it looks on white paper, in a lossless form that img2pdf embeds."""
+def _encoded(image: Any, photo: bool = False) -> bytes:
+    """A decoded frame, as it looks on white paper, in a form that img2pdf embeds: lossless, unless it is a photo."""
     if image.mode == "F" or image.mode.startswith("I"):
         image = _deep_grey(image)
     elif image.has_transparency_data:
@@ -172,6 +198,8 @@ def _encoded(image: Any) -> bytes:
         plain.save(file, "TIFF", compression="group4", strip_size=2**31 - 1)
     elif image.mode == "CMYK":
         image.copy().save(file, "TIFF")
+    elif photo:
+        image.save(file, "JPEG", quality=_PHOTO_QUALITY, icc_profile=image.info.get("icc_profile"))
     else:
         image.save(file, "PNG", compress_level=3)
     return file.getvalue()

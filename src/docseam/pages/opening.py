@@ -13,12 +13,14 @@ from pathlib import Path
 import pymupdf
 
 from docseam.errors import InputRefused
+from docseam.pages.containers import JOINED, container_kind, is_joined
 from docseam.pages.damage import CUT_SHORT, RESAVE, is_cut, is_suspect, mend
 from docseam.pages.limits import check_bytes, check_pages
 
-SUFFIXES = frozenset({".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png"})
+SUFFIXES = frozenset({".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".webp"})
 
-_IMAGES = (b"\xff\xd8\xff", b"\x89PNG", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....WEBP|....ftyp(?:he[iv][cxms]|m[is]f1)", re.S)
+_KINDS = "a PDF, TIFF, JPEG, PNG, HEIC or WebP file"
 _PASSWORD = "give it with --password-file FILE or in the DOCSEAM_PASSWORD variable"
 _MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 
@@ -41,24 +43,28 @@ class Input:
 
 
 def prepare(path: Path, scratch: Path, password: str | None = None) -> Input:
-    """Judge a file by its content. What this writes to `scratch` must stay while the Input is in use."""
+    """Return the file as an Input, judged by its content. Keep `scratch` while the Input is in use."""
     head = _head(path)
-    if head.startswith(_IMAGES):
+    if _IMAGE.match(head):
         from docseam.pages.images import write_pdf
 
         with _scratch_file(scratch) as pdf:
             return Input(path, pdf, write_pdf(path, pdf))
+    if kind := container_kind(head):
+        raise InputRefused(f"is not a PDF but {kind}")
     if b"%PDF-" not in head:
         raise InputRefused(_not_a_pdf(head))
     try:
         return _prepare_pdf(path, head, scratch, password)
     except _MUPDF_ERRORS as error:
+        if is_joined(path, damaged=True):
+            raise InputRefused(JOINED) from error
         raise InputRefused(CUT_SHORT if is_cut(path, head) else f"is too damaged to read: {RESAVE}") from error
 
 
 @contextmanager
 def on_page(number: int) -> Iterator[None]:
-    """A page that fails, counted from 0, refuses its file and nothing else."""
+    """Turn a failure on a page, counted from 0, into a refusal of its file."""
     try:
         yield
     except (pymupdf.mupdf.FzErrorBase, ArithmeticError, LookupError, ValueError) as error:
@@ -73,9 +79,11 @@ def _prepare_pdf(path: Path, head: bytes, scratch: Path, password: str | None) -
     with _open_quietly(pdf) as document:
         if not document.is_pdf:
             raise InputRefused(_not_a_pdf(head))
-        password = _unlock(document, password)
-        _refuse_containers(document)
         cut = is_cut(path, head)
+        if is_joined(path, damaged=cut or document.is_repaired):
+            raise InputRefused(JOINED)
+        password = _unlock(document, password)
+        _refuse_stand_ins(document)
         if not cut:
             check_pages(document.page_count)
         if not (cut or is_suspect(document)):
@@ -100,7 +108,7 @@ def _head(path: Path) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise InputRefused("is not a regular file: name a PDF, TIFF, JPEG or PNG file")
+            raise InputRefused(f"is not a regular file: name {_KINDS}")
         if not status.st_size:
             raise InputRefused("is an empty file: download, copy or scan it again")
         check_bytes(status.st_size)
@@ -115,9 +123,7 @@ def _head(path: Path) -> bytes:
 def _not_a_pdf(head: bytes) -> str:
     if b"<html" in head.lower() or b"<!doctype html" in head.lower():
         return "is not a PDF but a web page, perhaps a login or error page: download the document again"
-    if head.startswith(b"PK\x03\x04"):
-        return "is not a PDF but a ZIP archive or an office document: unpack it, or save it as PDF"
-    return "is not a PDF, TIFF, JPEG or PNG file: convert it to one of those, or download it again"
+    return f"is not {_KINDS}: convert it to one of those, or download it again"
 
 
 def _unlock(document: pymupdf.Document, password: str | None) -> str | None:
@@ -131,7 +137,7 @@ def _unlock(document: pymupdf.Document, password: str | None) -> str | None:
     return password
 
 
-def _refuse_containers(document: pymupdf.Document) -> None:
+def _refuse_stand_ins(document: pymupdf.Document) -> None:
     """These open without complaint, but their pages are only a notice that stands in for the content."""
 
     def catalog(key: str) -> str:

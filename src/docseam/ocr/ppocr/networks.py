@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from docseam.ocr.cache import cache_folder
 from docseam.ocr.ppocr.detection import Network
 from docseam.ocr.ppocr.recognition import Networks
 from docseam.ocr.ppocr.runtime import as_input, ov
@@ -21,8 +21,7 @@ def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
     int8 = precision == "auto" and np._core._multiarray_umath.__cpu_features__.get("AVX2")  # type: ignore[attr-defined]
     stamps = [(str(path), path.stat().st_size, path.stat().st_mtime) for path in (detector, recogniser)]
     key = digest(stamps, int8, ov.get_version(), folder_digest(Path(__file__).parent, "*.py"))
-    folder = user_cache_path("docseam") / "ppocr" / key[:16]
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = cache_folder(f"ppocr/{key[:16]}")
     with FileLock(folder / "lock"):
         if not (folder / "alphabet.json").exists():
             from docseam.ocr.ppocr.tuning import tuned_detector, tuned_recogniser
