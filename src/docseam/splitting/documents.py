@@ -1,11 +1,12 @@
 """A document as users see it, made from a model's verdict."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from typing import Any, Self
 
-import numpy as np
-
 from docseam.models.model import Card, Verdict
+from docseam.splitting.notes import Note
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,22 @@ class Document:
         return cls(**values)
 
 
-def documents_of(card: Card, verdict: Verdict, blank: np.ndarray) -> tuple[Document, ...]:
-    ends = [*verdict.starts[1:].tolist(), len(blank)]
+def documents_of(card: Card, verdict: Verdict, notes: Sequence[Note]) -> tuple[Document, ...]:
+    """Return the verdict's documents."""
+    starts, documents = verdict.starts.tolist(), []
     confidences, flags = card.calibration(verdict.evidence).tolist(), card.calibration.flags(verdict).tolist()
-    return tuple(
-        Document(
-            start + 1,
-            end,
-            card.type_name(kind),
-            round(confidence, 4),
-            flag,
-            blank_pages=tuple((np.flatnonzero(blank[start:end]) + start + 1).tolist()),
+    for at, (start, end) in enumerate(pairwise([*starts, len(notes)])):
+        pages = dict(enumerate(notes[start:end], start + 1))
+        documents.append(
+            Document(
+                start + 1,
+                end,
+                card.type_name(verdict.types[at]),
+                round(confidences[at], 4),
+                flags[at],
+                blank_pages=tuple(number for number, note in pages.items() if note.blank),
+                likely_type=None if verdict.likely_types is None else card.type_name(verdict.likely_types[at, 0]),
+                turned_pages=tuple(number for number, note in pages.items() if note.turns),
+            )
         )
-        for start, end, kind, confidence, flag in zip(
-            verdict.starts.tolist(), ends, verdict.types.tolist(), confidences, flags, strict=True
-        )
-    )
+    return tuple(documents)

@@ -15,6 +15,7 @@ from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import look_again, read_page
 from docseam.parts.part import REOPEN_EVERY
 from docseam.runtime.processes import beat
+from docseam.splitting.notes import Note, note_of
 from docseam.splitting.opening import OpenInput
 
 Reading = Callable[[pymupdf.Page, ReadSettings], Page]
@@ -30,12 +31,17 @@ class Saved(NamedTuple):
         return _model(self)
 
 
-def encode_pages(source: OpenInput, numbers: Sequence[int], saved: Saved, second_look: bool) -> np.ndarray:
-    """Page by page: sums come out a little different in batches, and how pages are shared out must not matter."""
+def encode_pages(
+    source: OpenInput, numbers: Sequence[int], saved: Saved, second_look: bool
+) -> tuple[np.ndarray, list[Note]]:
+    """Return the pages' records and notes.
+
+    Page by page: sums come out a little different in batches, and how pages are shared out must not matter.
+    """
     model = saved.load()
     read: Reading = look_again if second_look else partial(read_page, whole=not model.glances)
-    pages = read_pages(source, numbers, model.card.reading, read)
-    return np.concatenate([model.encode([page]) for page in list(pages)])
+    pages = list(read_pages(source, numbers, model.card.reading, read))
+    return np.concatenate([model.encode([page]) for page in pages]), [note_of(page) for page in pages]
 
 
 def page_texts(source: OpenInput, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:
