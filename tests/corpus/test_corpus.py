@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from docseam.corpus.augment import augmented, plan_copies
 from docseam.corpus.corpus import ORIGINAL, RESCAN, Corpus
 from docseam.corpus.dedupe import dedupe, near_duplicates
+from docseam.corpus.ledger import LEDGER_COLUMNS, read_ledger
 from docseam.corpus.merge import merged_windows
-from docseam.corpus.partition import ASIDE, LEDGER_COLUMNS, PARTITIONS, extend_ledger, read_ledger
+from docseam.corpus.partition import ASIDE, PARTITIONS, extend_ledger
 from docseam.models.window import PADDING
 
 quick = settings(derandomize=True, max_examples=40, database=None, deadline=None)

@@ -12,10 +12,10 @@ from docseam.corpus.cache import Cache
 from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, Corpus
 from docseam.corpus.ingest import ingest
 from docseam.corpus.reading import Wanted, read_versions
-from docseam.corpus.sources import list_source
+from docseam.corpus.sources import list_source, unlabelled
 from docseam.errors import CheckFailed, UsageError
 from docseam.pipeline import data, listing
-from docseam.runtime.files import write_json
+from docseam.runtime.files import write_json, write_text
 from docseam.runtime.workers import InProcess, Workers
 
 
@@ -43,8 +43,12 @@ class Office:
         items = list_source(self.source)
         return [(item.path.relative_to(self.source).as_posix(), item.type, item.group) for item in items]
 
-    def ingest(self):
-        table, self.unreadable = ingest(list_source(self.source), self.stored, self.cache, self.workers)
+    def unused(self):
+        entries = unlabelled(self.source, list_source(self.source))
+        return {Path(entry["file"]).relative_to(self.source).as_posix(): entry["reason"] for entry in entries}
+
+    def ingest(self, workers=None):
+        table, self.unreadable = ingest(list_source(self.source), self.stored, self.cache, workers or self.workers)
         return table.to_pandas()
 
     def read(self, documents, *versions, seed=0):
@@ -57,6 +61,13 @@ def office(tmp_path):
     return Office(tmp_path)
 
 
+@pytest.fixture(scope="module")
+def workers():
+    """Unlike the office's own, these go on after a file is refused."""
+    with Workers(1) as workers:
+        yield workers
+
+
 def test_a_folder_for_each_type_with_stray_files(office):
     strays = ["readme.pdf", "deed/notes.txt", "deed/Thumbs.db", "deed/._a.PDF", "deed/~$a.pdf", ".git/x.pdf"]
     strays += ["__MACOSX/deed/a.pdf", "deed/@eaDir/a.PDF/thumb.jpg", "$RECYCLE.BIN/old.pdf", "manifest.csv"]
@@ -66,6 +77,53 @@ def test_a_folder_for_each_type_with_stray_files(office):
         ("deed/a.PDF", "deed"),
         ("financie\u0308le  bijlage /c.jpg", "financiële bijlage"),
     ]
+    assert list(office.unused()) == ["deed/notes.txt", "manifest.csv", "readme.pdf"]
+
+
+def test_every_file_is_judged_by_its_content_and_accounted_for(office, workers):
+    documents = {"deed/bare": pdf("one"), "deed/a.txt": pdf("two"), "deed/b.pdf.1": encoded(picture(dpi=30), "PNG")}
+    others = {"deed/c.docx": b"PK\x03\x04", "deed/README": "Deeds", "top.pdf": pdf("three"), "deed/labels.csv": ""}
+    office.fill(documents | others)
+    (office.source / "deed/gone.pdf").symlink_to("nowhere")
+    (office.source / "deed/loop").symlink_to(office.source)
+    assert sorted(office.ingest(workers)["origin"]) == sorted(str(office.source / name) for name in documents)
+    causes = {Path(entry["file"]).name: entry["error"] for entry in office.unreadable}
+    assert list(causes) == ["c.docx", "gone.pdf", "loop"] and "office document" in causes["c.docx"]
+    assert office.unused() == {
+        "deed/README": "is a note or a list, not a PDF or a picture",
+        "deed/labels.csv": "labels nothing from a subfolder: give that folder as a source of its own",
+        "top.pdf": "is in no type's folder",
+    }
+
+
+def test_a_folder_named_unknown_teaches_cuts_only(office):
+    office.fill({"Unknown/a.pdf": "", "deed/b.pdf": ""})
+    assert [kind for _, kind, _ in office.listed()] == ["", "deed"]
+
+
+def bookmarked(pages, *outline):
+    document = pymupdf.open(stream=pdf(*map(str, range(pages))))
+    document.set_toc(list(outline))
+    return document.tobytes()
+
+
+@pytest.mark.parametrize(("kind", "types"), [("", ["", "", ""]), ("bookmarks", ["", "Deed", "Letter"])])
+def test_top_level_bookmarks_mark_the_documents_when_the_table_says_so(office, workers, kind, types):
+    labels = f"file,pages,type\n*,bookmarks,{kind}\nown.pdf,1-2,memo\n"
+    files = {"b.pdf": bookmarked(5, [1, "Letter", 5], [1, "Deed", 2], [2, "Annex", 4]), "plain.pdf": pdf("one")}
+    files |= {"own.pdf": bookmarked(2, [1, "a", 1], [1, "b", 2]), "labels.csv": labels}
+    documents = office.fill(files).ingest(workers)
+    expected = [[1, 2, "memo"], [1, 1, types[0]], [2, 3, types[1]], [5, 1, types[2]]]
+    assert documents[["first_page", "pages", "type"]].values.tolist() == expected
+    assert [entry["error"].split(":")[0] for entry in office.unreadable] == ["has no bookmarks"]
+    assert not office.unused()
+
+
+def test_a_table_may_label_whole_files_or_skip_every_document(office, workers):
+    labels = f"file,type\na.pdf,deed\n{'n' * 300},deed"
+    documents = office.fill({"labels.csv": labels, "a.pdf": pdf("one", "two")}).ingest(workers)
+    assert documents[["type", "pages", "bundle"]].values.tolist() == [["deed", 2, ""]] and len(office.unreadable) == 1
+    assert office.fill({"labels.csv": "file,from,to,skip\na.pdf,1,2,1"}).ingest().empty
 
 
 def test_a_manifest_gives_groups(office):
@@ -83,7 +141,7 @@ def test_a_manifest_alone_lists_documents(office):
 def test_what_is_no_source_is_a_usage_error(office):
     with pytest.raises(UsageError, match="is not a folder"):
         office.listed()
-    with pytest.raises(UsageError, match=r"no labels\.csv, no subfolder"):
+    with pytest.raises(UsageError, match=r"no labels\.csv or labels\.xlsx, no subfolder"):
         office.fill({"loose.pdf": ""}).listed()
 
 
@@ -104,11 +162,12 @@ def test_bundles_are_broken_into_their_documents(office):
     texts = [[page.get_text().strip() for page in pymupdf.open(path)] for path in documents["path"]]
     assert texts == [["one", "two"], ["three"]]
     assert documents["origin"][0].endswith("b.pdf, pages 1-2") and not office.unreadable
+    assert office.unused() == {"stray.pdf": "is not labelled in LABELS.csv"}
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
-    [(1, "line 2: no row follows for page 2 of b.pdf, which has 2"), (4, "line 4: there is no page 3 of b.pdf")],
+    [(1, "line 2: no row labels page 2 of b.pdf, which has 2"), (4, "line 5: there is no page 4 of b.pdf")],
 )
 def test_labels_must_cover_the_bundle_exactly(office, rows, message):
     labels = "file,page,type\n" + "".join(f"b.pdf,{page + 1},deed\n" for page in range(rows))
@@ -123,12 +182,11 @@ def test_a_document_is_known_by_its_looks_whatever_its_bytes(office):
     assert documents["id"].factorize()[0].tolist() == [0, 0, 1, 2, 3] and documents["content"].is_unique
 
 
-def test_unreadable_files_are_listed_with_their_cause_and_the_rest_goes_on(office):
+def test_unreadable_files_are_listed_with_their_cause_and_the_rest_goes_on(office, workers):
     locked = pdf("secret", encryption=pymupdf.PDF_ENCRYPT_AES_128, user_pw="sesame", owner_pw="boss")
     holed = pdf("one", "two").replace(b"/Kids[4 0 R 8 0 R]", b"/Kids[4 0 R 2 0 R]")  # the page tree holds itself
     office.fill({"a/empty.pdf": "", "a/good.pdf": pdf("one"), "a/holed.pdf": holed, "a/locked.pdf": locked})
-    with Workers(1) as office.workers:
-        assert len(office.ingest()) == 1
+    assert len(office.ingest(workers)) == 1
     causes = {Path(entry["file"]).stem: entry["error"] for entry in office.unreadable}
     assert list(causes) == ["empty", "holed", "locked"]
     assert "empty" in causes["empty"] and "page 2" in causes["holed"] and "password" in causes["locked"]
@@ -145,7 +203,7 @@ def test_a_locked_bundle_is_read_with_its_password(office, monkeypatch):
 def test_a_locked_file_is_tried_again_once_there_is_a_password(office, monkeypatch):
     office.fill({"a/1.pdf": pdf("secret", encryption=pymupdf.PDF_ENCRYPT_AES_128, user_pw="sesame", owner_pw="boss")})
     office.stored.mkdir()
-    (office.stored / listing.FILE).write_text(listing.listing(list_source(office.source)))
+    (office.stored / listing.FILE).write_text(listing.listing(office.source, list_source(office.source)))
     write_json(office.stored / data.UNREADABLE, [{"file": "a/1.pdf", "error": "needs a password: give it"}])
     assert not listing.differs(office.source, office.stored)
     monkeypatch.setenv("DOCSEAM_PASSWORD", "sesame")
@@ -156,6 +214,19 @@ def test_a_locked_file_is_tried_again_once_there_is_a_password(office, monkeypat
 def test_names_that_are_not_utf8_are_ingested(office):
     documents = office.fill({os.fsdecode(b"caf\xe9/caf\xe9.pdf"): pdf("one")}).ingest()
     assert documents["type"].tolist() == ["caf\\xe9"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_a_source_that_dvc_cannot_hash_is_watched_without_it(office):
+    graph, sources = "foreach: ${sources}", {"odd": "source", "plain": "other"}
+    office.fill({f"a/{'n' * 241}.pdf": "one"})
+    assert listing.graph_for(graph, office.source.parent, sources) == graph
+    office.fill({(name := os.fsdecode(b"a/caf\xe9.pdf")): "one"})
+    assert listing.graph_for(graph, office.source.parent, sources) == 'foreach: {"odd": "dvc.yaml", "plain": "other"}'
+    os.utime(office.source / name, (0, 0))
+    write_text(office.stored / listing.FILE, listing.listing(office.source, list_source(office.source)))
+    assert not listing.differs(office.source, office.stored)
+    assert listing.differs(office.fill({name: "two"}).source, office.stored)
 
 
 def test_new_data_costs_only_its_own_pages(office):

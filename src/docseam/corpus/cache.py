@@ -22,12 +22,14 @@ class Cache:
     folder: Path  # or a URL, from `locate`
 
     def get(self, key: tuple) -> pa.Table | None:
+        """Return what was kept under a key, if anything."""
         try:
             return pq.ParquetFile(pa.BufferReader(read_whole(self._path(key)))).read(use_threads=False)
         except (FileNotFoundError, pa.ArrowInvalid):  # a power cut can leave an entry empty
             return None
 
     def put(self, key: tuple, table: pa.Table) -> None:
+        """Keep a table under a key."""
         packed = pa.BufferOutputStream()
         pq.write_table(table, packed, compression="zstd", write_statistics=False)
         write_whole(self._path(key), packed.getvalue().to_pybytes())

@@ -33,31 +33,35 @@ class Corpus:
 
     @property
     def types(self) -> tuple[str, ...]:
+        """Return the names of the types, sorted."""
         return tuple(sorted(set(self.documents["type"]) - {""}))
 
     def part(self, *partitions: str) -> pd.DataFrame:
+        """Return the documents of these partitions."""
         return self.documents[self.documents["partition"].isin(partitions)]
 
     def pages(self, document: str, version: str = ORIGINAL) -> list[Page]:
+        """Return a version of a document. One without scans looks the same at a glance."""
         versions = self.rows[document]
         rows = versions[ORIGINAL if version in AS_FILED and version not in versions else version]
         return from_table(self.table.slice(rows.start, len(rows)))
 
     def every_page(self) -> Iterator[Page]:
+        """Yield the page of each row."""
         for start in range(0, len(self.table), 256):
             yield from from_table(self.table.slice(start, 256))
 
     def with_copies(self, document: str) -> list[str]:
-        """The versions that the thesis's models learn from."""
+        """Return the versions that the thesis's models learn from."""
         return [version for version in self.rows[document] if version == ORIGINAL or version.startswith(COPY)]
 
     def thumbnails(self) -> np.ndarray:
-        """Of every row."""
+        """Return the thumbnail of each row."""
         return np.frombuffer(b"".join(self.table["thumbnail"].to_pylist()), np.uint8).reshape(-1, 90, 60, 3)
 
 
 def empty_pages(table: pa.Table) -> pd.DataFrame:
-    """For each page as read whole: its document, and whether it gave no text although it is not blank."""
+    """Return each page's document, and whether the page, read whole, gave no text although it is not blank."""
     pages = table.select(["document", "version", "text"]).to_pandas()
     silent = np.flatnonzero(pages["text"] == "")
     pages["empty"] = False

@@ -14,7 +14,7 @@ FEWEST_PHRASES = 20  # a shorter text may be just a scanner's stamp on a photo
 
 
 def dedupe(documents: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One copy of each document, and the copies whose labels disagree.
+    """Return one copy of each document, and the copies whose labels disagree.
 
     The label that most copies have wins, and any label wins over none.
     """
@@ -30,7 +30,7 @@ def dedupe(documents: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def near_duplicates(texts: Sequence[str], types: Sequence[str]) -> list[tuple[int, int]]:
-    """Pairs of documents that share most of their own phrases. Templates and boilerplate do not count."""
+    """Return the pairs of documents that share most of their own phrases, which leaves out boilerplate."""
     phrases = [_phrases(text) for text in texts]
     rows = np.repeat(np.arange(len(texts)), [len(own) for own in phrases])
     _, columns, spread = np.unique(np.concatenate(phrases), return_inverse=True, return_counts=True)

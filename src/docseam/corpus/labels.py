@@ -1,22 +1,24 @@
-"""Reads `labels.csv` and `manifest.csv` as spreadsheets save them."""
+"""Turns a label table, with a row for each page, range or file, into labelled files."""
 
-import csv
-import io
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from docseam.corpus.naming import folded, tidy, type_name
+from docseam.corpus.tables import Row, read_rows
+from docseam.corpus.walking import finder
 from docseam.errors import CheckFailed
+from docseam.runtime.spreadsheets import as_text  # noqa: F401
 
 YES = {"1", "1.0", "1,0", "true", "t", "yes", "y", "x", "ja", "j", "waar", "wahr", "oui", "vrai"}
 NO = {"0", "0.0", "0,0", "false", "f", "no", "n", "nee", "onwaar", "nein", "falsch", "non", "faux"}
-Row = dict[str, str]
-Pages = dict[int, tuple[int, Row]]  # each page's line number and row
+COLUMNS = ("page", "pages", "from", "to", "first_page", "last_page", "starts_document", "type")  # besides `file`
+BOOKMARKS = "bookmarks"  # in place of pages, or of a type
+MOST_FAULTS = 20
 
 
 class Span(NamedTuple):
@@ -25,138 +27,178 @@ class Span(NamedTuple):
     type: str  # empty when only the cuts are known
 
 
-def as_text(name: str) -> str:
-    """Behind an apostrophe, a spreadsheet takes a name for no formula, number or date. `read_rows` undoes it."""
-    return f"'{name}" if name and not name[0].isalpha() else name
+@dataclass(frozen=True)
+class Labelled:
+    path: Path
+    type: str = ""  # of a file that is one document, or of each bookmarked one
+    spans: tuple[Span, ...] = ()  # of a bundle, less those that are skipped
+    group: str = ""  # its issuer or form family, if known
+    bookmarked: bool = False  # a bundle whose bookmarks give the spans
+    table: Path | None = None  # the table that names it
+    place: str = ""  # of its last row there
+    pages: int = 0  # that its rows cover, if they give pages
 
 
-def _from_text(column: str, cell: str) -> str:
-    return cell[1:] if column in ("file", "type") and cell == as_text(cell[1:]) else cell
+class Stretch(NamedTuple):
+    """The pages that one row labels."""
+
+    first: int
+    last: int
+    place: str
+    row: Row
 
 
-def tidy(name: str) -> str:
-    """One spelling of a name that was typed, pasted from a web page, or stored by macOS."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def finder(folder: Path) -> Callable[[str], str]:
-    """From a typed file name to the one on disk, whose case may differ and whose extension may be left out."""
-
-    @cache
-    def on_disk() -> dict[str, list[str]]:
-        names = defaultdict(list)
-        for path in (path.relative_to(folder) for path in folder.rglob("*") if path.is_file()):
-            for spelling in {path, path.with_suffix("")}:
-                names[tidy(spelling.as_posix()).casefold()].append(path.as_posix())
-        return names
-
-    @cache
-    def find(typed: str) -> str:
-        name = Path(typed.replace("\\", "/")).as_posix()
-        same = [] if (folder / name).is_file() else on_disk().get(tidy(name).casefold(), [])
-        return same[0] if len(same) == 1 else name
-
-    return find
-
-
-def read_rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, Row]]:
-    """Each row below the header, with its line number. The header is the first row that has `required`."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:  # a guess at the encoding could garble names unnoticed
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise CheckFailed(f"{path}, line {line}: this is not UTF-8 text; save it as 'CSV UTF-8'") from None
-    except OSError as error:
-        raise CheckFailed(f"{path} cannot be read ({error.strerror})") from None
-    for separator in ",;\t|":
-        rows = _cells(path, text, separator)
-        for _, header in rows:
-            names = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in header]
-            if set(required) <= set(names):
-                for line, cells in rows:
-                    if any(cells[len(names) :]):
-                        raise CheckFailed(f"{path}, line {line}: more cells than columns; quote any {separator!r}")
-                    if any(cells) and cells != header:
-                        named = zip(names, cells + [""] * len(names), strict=False)
-                        yield line, {name: _from_text(name, cell) for name, cell in named}
-                return
-    raise CheckFailed(f"{path} has no header row with the columns {' and '.join(required)}")
-
-
-def _cells(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
-    except csv.Error:
-        raise CheckFailed(f"{path}, line {line}: a cell does not end; close its quotes") from None
-
-
-def read_labels(path: Path) -> dict[str, list[Span]]:
-    """The documents of each bundle that the file names."""
-    bundles = _bundles(path)
+def read_labels(table: Path) -> list[Labelled]:
+    """Return the files that a table names, with their labels."""
+    rows = read_rows(table, ("file",), COLUMNS)
+    if not rows:
+        raise CheckFailed(f"{table} labels no pages")
+    if _counts_pages([row for _, row in rows]):
+        rows = [(place, {name: cell for name, cell in row.items() if name != "pages"}) for place, row in rows]
     # Some mark only the starts. Beside an explicit "no", an empty cell may be an oversight.
-    marks = (row.get("starts_document", "").lower() for pages in bundles.values() for _, row in pages.values())
-    no = NO if NO.intersection(marks) else {""}
-    return {name: _spans(path, name, pages, no) for name, pages in bundles.items()}
+    no = NO if NO.intersection(row.get("starts_document", "").lower() for _, row in rows) else {""}
+    items, faults = [], []
+    for path, own in _by_file(table, rows).items():
+        try:
+            items.append(_labelled(table, path, own, no))
+        except CheckFailed as error:
+            faults += [f"{table}, {line}" for line in str(error).splitlines()]
+    if faults:
+        more = [f"and {len(faults) - MOST_FAULTS} more"] if len(faults) > MOST_FAULTS else []
+        raise CheckFailed("\n".join(faults[:MOST_FAULTS] + more))
+    return items
 
 
-def wrong_length(path: Path, name: str, pages: int) -> CheckFailed:
-    """The error for a bundle that turns out to have more or fewer pages than rows."""
-    rows = _bundles(path)[name]
-    line, _ = rows[min(len(rows), pages + 1)]
-    fault = "no row follows for" if len(rows) < pages else "there is no"
-    return CheckFailed(f"{path}, line {line}: {fault} page {min(len(rows), pages) + 1} of {name}, which has {pages}")
+def _counts_pages(rows: list[Row]) -> bool:
+    """Return whether `pages` says how long each file is, as in a list of whole files."""
+    plain = all(_page_columns(row) == ("pages",) and "type" in row and _number(row["pages"]) for row in rows)
+    return plain and len({row["file"] for row in rows}) == len(rows)
 
 
-def _bundles(path: Path) -> dict[str, Pages]:
-    bundles: dict[str, Pages] = defaultdict(dict)
-    find = finder(path.parent)
-    for line, row in read_rows(path, ("file", "page")):
-        if not bundles:
-            _check_columns(path, row)
+def _by_file(table: Path, rows: list[tuple[str, Row]]) -> dict[Path, list[tuple[str, Row]]]:
+    for columns in {tuple(row) for _, row in rows}:
+        _check_columns(table, columns)
+    files, find = defaultdict(list), finder(table.parent)
+    for place, row in rows:
         if not row["file"]:
-            raise CheckFailed(f"{path}, line {line}: the file name is empty")
-        number = re.fullmatch(r"\+?0*([1-9][0-9]*)([.,]0{1,2})?", row["page"])
-        if not number:
-            raise CheckFailed(f"{path}, line {line}: page {row['page']!r} is not a whole number from 1 up")
-        name = find(row["file"])
-        pages, page = bundles[name], int(number[1])
-        if page in pages:
-            raise CheckFailed(f"{path}, line {line}: page {page} of {name} is also on line {pages[page][0]}")
-        pages[page] = line, row
-    if not bundles:
-        raise CheckFailed(f"{path} labels no pages")
-    return bundles
+            raise CheckFailed(f"{table}, {place}: the file name is empty")
+        if not (_is_whole(row) and _is_skipped(row)):
+            files[find(row["file"])].append((place, row))
+    return files
 
 
-def _check_columns(path: Path, row: Row) -> None:
-    for wanted in {"starts_document", "type"} - row.keys():
-        for near in get_close_matches(wanted, row, n=1, cutoff=0.75):
-            raise CheckFailed(f"{path}: the column {near!r} looks like {wanted!r}; rename it")
-    if not row.keys() & {"starts_document", "type"}:
-        raise CheckFailed(f"{path} needs a column starts_document, a column type, or both")
+def _check_columns(table: Path, columns: tuple[str, ...]) -> None:
+    """A misspelt column would be ignored, and the table would mean something else."""
+    paging = _page_columns(columns)
+    wanted = ("starts_document", "type") if paging == ("page",) else ("type",) if paging else ("pages", "type")
+    for name in set(wanted) - set(columns):
+        for near in get_close_matches(name, columns, n=1, cutoff=0.75):
+            raise CheckFailed(f"{table}: the column {near!r} looks like {name!r}; rename it")
+    if paging == ("page",) and not set(wanted) & set(columns):
+        raise CheckFailed(f"{table} needs a column starts_document, a column type, or both")
+    if not paging and set(columns) & set(COLUMNS) != {"type"}:
+        raise CheckFailed(f"{table} needs a column page, a column pages, or the columns from and to")
 
 
-def _spans(path: Path, name: str, pages: Pages, no: set[str]) -> list[Span]:
+def _page_columns(columns: tuple[str, ...] | Row) -> tuple[str, ...]:
+    """Return the columns that say which pages a row is about. A table of whole files has none."""
+    forms = [("page",), ("from", "to"), ("first_page", "last_page"), ("pages",), ()]
+    return next(form for form in forms if set(form) <= set(columns))
+
+
+def _is_whole(row: Row) -> bool:
+    """Return whether a row is about all of its file: as one document, or as its bookmarks divide it."""
+    paging = _page_columns(row)
+    return not paging or folded(row[paging[0]]) == BOOKMARKS
+
+
+def _labelled(table: Path, path: Path, rows: list[tuple[str, Row]], no: set[str]) -> Labelled:
+    name = (path.relative_to(table.parent) if path.is_relative_to(table.parent) else path).as_posix()
+    for place, row in rows:
+        if _is_whole(row):
+            for other in (other for other, _ in rows if other != place):
+                raise CheckFailed(f"{place}: labels all of {name}, which is also on {other}; give `from` and `to`")
+            kind, group = type_name(row.get("type", "")), tidy(row.get("group", ""))
+            return Labelled(path, kind, (), group, bool(_page_columns(row)), table, place)
+    stretches = sorted((_stretch(place, row) for place, row in rows), key=lambda stretch: stretch[:2])
+    if faults := list(_gaps_and_overlaps(name, stretches)):
+        raise CheckFailed("\n".join(faults))
+    skipped = {stretch.first for stretch in stretches if _is_skipped(stretch.row)}
+    spans = tuple(
+        Span(first, last, type_name(kind))
+        for first, last, kind in _spans(name, stretches, no)
+        if not any(first <= page <= last for page in skipped)
+    )
+    return Labelled(path, "", spans, name, False, table, stretches[-1].place, stretches[-1].last)
+
+
+def _is_skipped(row: Row) -> bool:
+    return row.get("skip", "").lower() in YES
+
+
+def _stretch(place: str, row: Row) -> Stretch:
+    paging = _page_columns(row)
+    if paging == ("pages",):
+        ends = re.split(r"\s*(?:[-‐‑‒–—−]|\.\.|\bto\b|t/m)\s*", row["pages"].lower(), maxsplit=1)
+        first, last = _number(ends[0]), _number(ends[-1])
+        if not first or not last:
+            raise CheckFailed(
+                f"{place}: pages is {row['pages']!r}; write one page or one range, such as 3-7, "
+                "in a column formatted as text, so that the spreadsheet makes no date of it"
+            )
+    else:
+        for column in (column for column in paging if not _number(row[column])):
+            if row[column] or column == paging[0]:  # a document of one page needs no end
+                raise CheckFailed(f"{place}: {column} {row[column]!r} is not a whole number from 1 up")
+        first, last = _number(row[paging[0]]), _number(row[paging[-1]] or row[paging[0]])
+    if last < first:
+        raise CheckFailed(f"{place}: the range from page {first} to page {last} runs backwards")
+    return Stretch(first, last, place, row)
+
+
+def _number(cell: str) -> int:
+    """Return the page number in a cell, or 0. A spreadsheet may have added decimals."""
+    number = re.fullmatch(r"\+?0*([1-9][0-9]{0,8})([.,]0{1,2})?", tidy(cell))
+    return int(number[1]) if number else 0
+
+
+def _gaps_and_overlaps(name: str, stretches: list[Stretch]) -> Iterator[str]:
+    before = Stretch(0, 0, "", {})  # the row that has reached furthest
+    for stretch in stretches:
+        if stretch.first <= before.last:
+            shared = _pages(stretch.first, min(stretch.last, before.last))
+            yield f"{stretch.place}: overlaps {before.place} on {shared} of {name}"
+        elif stretch.first > before.last + 1:
+            gap = _pages(before.last + 1, stretch.first - 1)
+            yield f"{stretch.place}: no row labels {gap} of {name}, " + (
+                f"between {before.place} and this one" if before.place else "before this one"
+            )
+        before = max(before, stretch, key=lambda row: row.last)
+
+
+def _pages(first: int, last: int) -> str:
+    return f"page {first}" if first == last else f"pages {first}-{last}"
+
+
+def _spans(name: str, stretches: list[Stretch], no: set[str]) -> list[Span]:
     spans: list[Span] = []
-    for expected, (page, (line, row)) in enumerate(sorted(pages.items()), 1):
-        place = f"{path}, line {line}"
-        if page != expected:
-            raise CheckFailed(f"{place}: {name} has a row for page {page} but none for page {expected}")
+    for first, last, place, row in stretches:
         kind = tidy(row.get("type", ""))
-        changed = not spans or kind.casefold() != spans[-1].type.casefold()
-        mark = row["starts_document"].lower() if "starts_document" in row else None
-        if mark is not None and mark not in YES | no:
-            raise CheckFailed(f"{place}: starts_document is {row['starts_document']!r}; write 1 or 0")
-        if not spans or (changed if mark is None else mark in YES):
-            if not kind and mark is None:
-                raise CheckFailed(f"{place}: page {page} of {name} has no type")
-            spans.append(Span(page, page, kind))
-        elif kind and changed:
-            raise CheckFailed(f"{place}: the type becomes {kind!r} on page {page} of {name}, where no document starts")
+        changed = not spans or folded(kind) != folded(spans[-1].type)
+        if "page" not in row:
+            starts = True
+        elif "starts_document" in row:
+            if row["starts_document"].lower() not in YES | no:
+                raise CheckFailed(f"{place}: starts_document is {row['starts_document']!r}; write 1 or 0")
+            starts = not spans or row["starts_document"].lower() in YES
+        elif kind:
+            starts = changed
         else:
-            spans[-1] = spans[-1]._replace(last_page=page)
-    return [span._replace(type="") if span.type.casefold() == "unknown" else span for span in spans]
+            raise CheckFailed(f"{place}: page {first} of {name} has no type")
+        if starts:
+            spans.append(Span(first, last, kind))
+        elif kind and changed:
+            raise CheckFailed(f"{place}: the type becomes {kind!r} on page {first} of {name}, where no document starts")
+        else:
+            spans[-1] = spans[-1]._replace(last_page=last)
+    return spans

@@ -2,16 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
+from docseam.corpus.ledger import LEDGER_COLUMNS
 from docseam.runtime.files import digest
 
 PARTITIONS = ("train", "validation", "test")
 ASIDE = "aside"  # in no partition: it resembles documents of two
-LEDGER_COLUMNS = ["id", "partition", "cluster"]
 
 
 def extend_ledger(
@@ -21,7 +20,7 @@ def extend_ledger(
     shares: Mapping[str, float],
     seed: int,
 ) -> pd.DataFrame:
-    """The ledger with a row for each document of `types` (id: type) that it lacks. Old rows never change.
+    """Return the ledger with a row for each document of `types` (id: type) that it lacks. Old rows never change.
 
     A cluster is a set of near-duplicates, named after one of them.
     """
@@ -48,13 +47,11 @@ def extend_ledger(
         for name in members:
             placed[name] = place
             counts[types[name]][place[0]] += 1
-    return pd.DataFrame([(name, *place) for name, place in sorted(placed.items())], columns=LEDGER_COLUMNS)
+    marks = dict(zip(ledger["id"], ledger["marks"], strict=True))
+    rows = [(name, *place, marks.get(name, "")) for name, place in sorted(placed.items())]
+    return pd.DataFrame(rows, columns=LEDGER_COLUMNS)
 
 
 def _neediest(counts: Counter[str], size: int, shares: Mapping[str, float]) -> str:
     total = sum(counts[name] for name in PARTITIONS) + size
     return max(PARTITIONS, key=lambda name: (counts[name] == 0, shares[name] * total - counts[name]))
-
-
-def read_ledger(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, dtype=str) if path.exists() else pd.DataFrame(columns=LEDGER_COLUMNS)

@@ -1,65 +1,105 @@
-"""Lists the labelled files of a source, in either of its forms."""
+"""Lists the labelled files of a source, in any of its forms, and those that have no label."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from docseam.corpus.labels import Span, finder, read_labels, read_rows, tidy
+from docseam.corpus.labels import Labelled, read_labels
+from docseam.corpus.naming import tidy, type_name
+from docseam.corpus.tables import read_rows
+from docseam.corpus.walking import files_in, finder, is_file
 from docseam.errors import CheckFailed, UsageError
-from docseam.pages.opening import SUFFIXES
+from docseam.runtime.files import legible
 
-SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "#recycle", "@eaDir"}  # deleted files and previews, named like documents
-
-
-@dataclass(frozen=True)
-class Labelled:
-    path: Path
-    type: str = ""  # of a file that is one document
-    spans: tuple[Span, ...] = ()  # of a bundle
-    group: str = ""  # its issuer or form family, if known
-    labels: Path | None = None  # where the spans come from
+TABLES = ("labels.csv", "labels.xlsx")
+NOTES = ("", ".txt", ".md", ".rst", ".json", ".csv", ".yaml", ".yml", ".dvc")  # what is written about documents
 
 
 def list_source(source: Path) -> list[Labelled]:
+    """Return the files that a source labels, whether they can be read or not."""
     if not source.is_dir():
         raise UsageError(f"{source} is not a folder")
-    named = {path.name.lower(): path for path in source.iterdir()}
-    if labels := named.get("labels.csv"):
-        return [Labelled(source / name, "", tuple(spans), name, labels) for name, spans in read_labels(labels).items()]
+    named = {path.name.lower(): path for path in sorted(source.iterdir())}
+    if tables := [named[name] for name in TABLES if name in named]:
+        return _by_table(*tables)
     found = [
-        (path, tidy(legible(folder.name)))
-        for folder in sorted(source.iterdir())
-        if folder.is_dir() and not _stray(folder.name)
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in SUFFIXES
-        and not path.is_dir()
-        and not any(map(_stray, path.relative_to(folder).parts))
+        Labelled(path, type_name(legible(path.relative_to(source).parts[0])))
+        for path in files_in(source)
+        # At the top level, what is no file stands for a type's folder that cannot be entered.
+        if (path.parent != source or not is_file(path)) and not _is_note(path)
     ]
     try:
-        listed = _manifest(named["manifest.csv"]) if "manifest.csv" in named else []
+        listed = _by_manifest(named["manifest.csv"]) if "manifest.csv" in named else {}
     except CheckFailed:
         if not found:
             raise
-        listed = []  # some other program's manifest: a stray file
+        listed = {}  # it is some other program's manifest
     if not found and not listed:
-        raise UsageError(f"{source} has no labels.csv, no subfolder of documents and no manifest.csv that lists any")
-    groups = {item.path: item.group for item in listed}
-    return [Labelled(path, kind, group=groups.get(path, "")) for path, kind in found] or listed
+        raise UsageError(
+            f"{source} has no labels.csv or labels.xlsx, no subfolder of documents and no manifest.csv that lists any"
+        )
+    return [replace(listed.get(item.path, item), type=item.type) for item in found] or list(listed.values())
 
 
-def legible(name: object) -> str:
-    """A name as tables and JSON can hold it, even if its bytes on disk are not UTF-8."""
-    return str(name).encode(errors="surrogateescape").decode(errors="backslashreplace")
+def unlabelled(source: Path, items: Sequence[Labelled]) -> list[dict[str, str]]:
+    """Return the source's other files, each with the reason why it teaches nothing."""
+    used = {item.path for item in items} | {item.table for item in items}
+    table = next((path for path in used if path and path.parent == source and path.name.lower() in TABLES), None)
+
+    def reason(path: Path) -> str:
+        if path.name.lower() in TABLES and path.parent != source:
+            return "labels nothing from a subfolder: give that folder as a source of its own"
+        if path.name.lower() in TABLES and table:
+            return f"gives way to {table.name}"
+        if _is_note(path):
+            return "is a note or a list, not a PDF or a picture"
+        return f"is not labelled in {table.name}" if table else "is in no type's folder"
+
+    return [{"file": legible(path), "reason": reason(path)} for path in files_in(source) if path not in used]
 
 
-def _manifest(path: Path) -> list[Labelled]:
+def _by_table(table: Path, workbook: Path | None = None) -> list[Labelled]:
+    items = read_labels(table)
+    if workbook and _disagrees(workbook, items):
+        raise CheckFailed(f"{table} and {workbook.name} give different labels: remove the one that is out of date")
+    named = {item.path: item for item in items}
+    if (others := named.get(table.parent / "*")) and others.bookmarked:
+        del named[others.path]
+        for path in files_in(table.parent):
+            if not _is_note(path):
+                named.setdefault(path, replace(others, path=path))
+    return list(named.values())
+
+
+def _disagrees(workbook: Path, items: Sequence[Labelled]) -> bool:
+    def said(items: Sequence[Labelled]) -> set[Labelled]:
+        return {replace(item, table=None, place="") for item in items}
+
+    try:
+        return said(read_labels(workbook)) != said(items)
+    except CheckFailed:  # it is the original, in a form of its own, from which labels.csv was made
+        return False
+
+
+def _by_manifest(manifest: Path) -> dict[Path, Labelled]:
     """A manifest gives groups. Alone in a folder, as a partition's is, it also lists the documents."""
-    find = finder(path.parent)
-    return [
-        Labelled(path.parent / find(row["path"]), tidy(row["type"]), group=tidy(row.get("group", "")))
-        for _, row in read_rows(path, ("path", "type"))
+    find = finder(manifest.parent)
+    items = [
+        Labelled(find(row["path"]), type_name(row["type"]), group=tidy(row.get("group", "")), table=manifest)
+        for _, row in read_rows(manifest, ("path", "type"))
         if row["path"]
     ]
+    return {item.path: item for item in items}
 
 
-def _stray(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in SYSTEM_FOLDERS
+def _is_note(path: Path) -> bool:
+    """Return whether a file is a label table, or is named like a note or a list and really holds text."""
+    if path.name.lower() in TABLES:
+        return True
+    with suppress(OSError):
+        if path.suffix.lower() in NOTES and is_file(path):
+            with path.open("rb") as file:
+                head = file.read(65536)
+            return b"%PDF-" not in head and b"\0" not in head and b"MIME-Version:" not in head
+    return False

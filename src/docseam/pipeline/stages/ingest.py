@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 
 from docseam.corpus.cache import cache_of
 from docseam.corpus.ingest import ingest
-from docseam.corpus.sources import list_source
+from docseam.corpus.sources import list_source, unlabelled
 from docseam.pipeline import data, listing
 from docseam.runtime.files import write_json, write_text
 from docseam.runtime.workers import Workers
@@ -13,11 +13,17 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params, source: str) -> str:
-    items, folder = list_source(Path(params.sources[source])), data.INGESTED / source
-    write_text(folder / listing.FILE, listing.listing(items))
+    """Return the counts, after storing one source's documents and naming each of its files that gives none."""
+    root, folder = Path(params.sources[source]), data.INGESTED / source
+    items = list_source(root)
+    unused = unlabelled(root, items)
+    write_text(folder / listing.FILE, listing.listing(root, items))
     with Workers() as workers:
         documents, unreadable = ingest(items, folder, cache_of(Workspace()), workers)
     pq.write_table(documents, folder / "documents.parquet")
     write_json(folder / data.UNREADABLE, unreadable)
+    for entry in unused:
+        data.say(f"  not used: {entry['file']} {entry['reason']}")
     data.say_unreadable(unreadable)
-    return f"{len(items)} files in, {len(documents)} documents out, {len(unreadable)} unreadable"
+    counts = f"{len(items) + len(unused)} files in, {len(documents)} documents out, {len(unreadable)} unreadable"
+    return counts + (f", {len(unused)} not used" if unused else "")

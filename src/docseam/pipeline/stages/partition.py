@@ -2,13 +2,15 @@ import pandas as pd
 
 from docseam.corpus.corpus import ORIGINAL
 from docseam.corpus.dedupe import near_duplicates
-from docseam.corpus.partition import ASIDE, PARTITIONS, extend_ledger, read_ledger
+from docseam.corpus.ledger import read_ledger, with_marks, write_ledger
+from docseam.corpus.partition import ASIDE, PARTITIONS, extend_ledger
 from docseam.errors import CheckFailed
 from docseam.pipeline import data
 from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
+    """Return the counts, after entering new documents in the ledger and listing those of each partition."""
     pages = pd.read_parquet(data.PAGES, columns=["document", "text"], filters=[("version", "==", ORIGINAL)])
     texts = pages.groupby("document")["text"].agg("\n".join)
     documents = pd.read_parquet(data.UNIQUE).query("id in @texts.index")
@@ -23,8 +25,8 @@ def run(params: Params) -> str:
         params.partition.shares,
         params.seed,
     )
-    data.save_csv(ledger, data.LEDGER)
-    documents = documents.merge(ledger, on="id")
+    write_ledger(with_marks(ledger, documents.set_index("id")["marks"].to_dict()), data.LEDGER)
+    documents = documents.drop(columns="marks").merge(ledger.drop(columns="marks"), on="id")
     documents["group"] = documents["group"].where(documents["group"] != "", documents["cluster"])
     for origin in documents.loc[documents["partition"] == ASIDE, "origin"]:
         data.say(f"  set aside, as it resembles documents of two partitions: {origin}")
