@@ -44,7 +44,7 @@ INDEX = Template(
 
 
 def publish(context: Any, outcomes: Mapping[str, Any], site: Path) -> None:
-    """`outcomes` has the failure, if any, of each suite that was validated in the context."""
+    """Write the site. `outcomes` has the failure, if any, of each suite that was validated in the context."""
     shutil.rmtree(site, ignore_errors=True)
     settings = {
         "class_name": "SiteBuilder",

@@ -31,7 +31,7 @@ class Failure(NamedTuple):
 
 
 def run_checks(checks: Sequence[Check], site: Path) -> list[Failure]:
-    """Validate each check's table, and write Data Docs to the folder `site`."""
+    """Return the checks' failures, after writing Data Docs to the folder `site`."""
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("docseam").add_dataframe_asset(site.name)
@@ -50,7 +50,7 @@ def run_checks(checks: Sequence[Check], site: Path) -> list[Failure]:
 
 
 def enforce(checks: Sequence[Check], name: str) -> int:
-    """Stop the run if a check fails. Returns how many passed."""
+    """Return how many checks passed, or stop the run if one fails."""
     site = Path("reports/data_docs", name).absolute()
     failures = run_checks(checks, site)
     if failures:

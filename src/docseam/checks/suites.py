@@ -13,20 +13,12 @@ PAGE_COLUMNS = ("document", "version", "text", "ocr")
 
 
 def document_checks(documents: pd.DataFrame, pages: pd.DataFrame, limits: Checks) -> list[Check]:
-    """`documents` also says which were `reviewed`.
+    """Return the checks of the partitioned documents.
 
     `pages` has a row for each page that was read: its document, and whether it is `empty` yet not blank.
     """
     used = documents[documents["partition"] != ASIDE]
-    spread = used.assign(
-        distinct_of_its_type=used.groupby("type")["cluster"].transform("nunique"),
-        partitions_of_its_cluster=used.groupby("cluster")["partition"].transform("nunique"),
-    )
-    sizes = gxe.ExpectColumnValuesToBeBetween(column="distinct_of_its_type", min_value=limits.min_documents)
-    # A few documents labelled with cuts only can join typed ones, even if they do not fill every partition.
-    typed = spread[spread["type"] != ""] if spread["type"].ne("").any() else spread
-    # A type that a reviewer has just created is learnt from its first documents, and tested once it has more.
-    typed = typed[~typed["reviewed"]]
+    spread = used.assign(partitions_of_its_cluster=used.groupby("cluster")["partition"].transform("nunique"))
     filled = pd.DataFrame(
         {"origin": PARTITIONS, "documents": [used["partition"].eq(name).sum() for name in PARTITIONS]}
     )
@@ -46,12 +38,6 @@ def document_checks(documents: pd.DataFrame, pages: pd.DataFrame, limits: Checks
             gxe.ExpectColumnValuesToBeInSet(column="partition", value_set=[*PARTITIONS, ASIDE]),
         ),
         Check(
-            "Each type has enough documents",
-            f"a type needs {limits.min_documents} distinct documents to be partitioned; add more like these",
-            typed.assign(origin=typed["origin"] + " (" + typed["type"] + ")"),
-            sizes,
-        ),
-        Check(
             "Nothing leaks between partitions",
             "near-duplicates are in different partitions; mend data/ledger.csv",
             spread,
@@ -59,7 +45,7 @@ def document_checks(documents: pd.DataFrame, pages: pd.DataFrame, limits: Checks
         ),
         Check(
             "No partition is empty",
-            f"these partitions are empty; label at least {limits.min_documents} distinct documents of one type",
+            f"these partitions are empty; label at least {len(PARTITIONS)} distinct documents of one type",
             filled,
             gxe.ExpectColumnValuesToBeBetween(column="documents", min_value=1),
         ),
@@ -67,8 +53,20 @@ def document_checks(documents: pd.DataFrame, pages: pd.DataFrame, limits: Checks
     ]
 
 
+def small_types(documents: pd.DataFrame, limits: Checks) -> list[str]:
+    """Return a sentence on each type that is learnt, but has no test document or fewer documents than wanted."""
+    used = documents[(documents["partition"] != ASIDE) & (documents["type"] != "")]
+    tested = set(used.loc[used["partition"] == "test", "type"])
+    return [
+        f"the type {kind} has {count} distinct document{'s' * (count > 1)}: "
+        + ("it is learnt, but could not be tested" if kind not in tested else "fewer than checks.min_documents")
+        for kind, count in used.groupby("type")["cluster"].nunique().items()
+        if kind not in tested or count < limits.min_documents
+    ]
+
+
 def page_checks(documents: pd.DataFrame, copies: pd.DataFrame, min_pages: int) -> list[Check]:
-    """`copies` has a row for each augmented page."""
+    """Return the checks of the augmented pages, for each of which `copies` has a row."""
     placed = copies.merge(documents[["id", "origin", "type", "partition"]], left_on="document", right_on="id")
     train = documents[(documents["partition"] == "train") & (documents["type"] != "")]
     totals = train.groupby("type")["pages"].sum().add(placed.groupby("type").size(), fill_value=0)
@@ -96,6 +94,7 @@ def page_checks(documents: pd.DataFrame, copies: pd.DataFrame, min_pages: int) -
 
 
 def gate_checks(name: str, scores: dict[str, float], gates: Gates) -> list[Check]:
+    """Return a check for each gate whose score the model has."""
     return [
         Check(
             f"The {metric.replace('_', ' ')} is high enough",

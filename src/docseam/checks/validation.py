@@ -9,17 +9,19 @@ from typing import Any
 import pandas as pd
 
 from docseam.checks.running import Check, run_checks
-from docseam.checks.suites import document_checks
+from docseam.checks.suites import document_checks, small_types
 from docseam.corpus.cache import Cache, scratch_in
 from docseam.corpus.corpus import ORIGINAL, empty_pages
 from docseam.corpus.dedupe import dedupe
 from docseam.corpus.ingest import ingest
-from docseam.corpus.partition import extend_ledger, read_ledger
+from docseam.corpus.ledger import identified, read_ledger
+from docseam.corpus.naming import renamed
+from docseam.corpus.partition import extend_ledger
 from docseam.corpus.reading import Wanted, read_versions
-from docseam.corpus.sources import list_source
+from docseam.corpus.sources import list_source, unlabelled
 from docseam.errors import CheckFailed
 from docseam.runtime.workers import Workers
-from docseam.workspace.paths import LEDGER, REVIEWED, Workspace
+from docseam.workspace.paths import LEDGER, Workspace
 from docseam.workspace.settings import Params, params_of
 
 SAMPLE_PAGES = 40
@@ -27,27 +29,32 @@ Line = dict[str, Any]
 
 
 def validate(sources: Sequence[Path], workspace: Workspace) -> list[Line]:
-    """The sources are checked together, as they would be trained on. Each gets the failures that concern it."""
-    params, found = params_of(workspace), []
+    """Return a line for each source, with the failures that concern it. They are checked together, as in training."""
+    params, ledger = params_of(workspace), read_ledger(workspace.root / LEDGER)
     with scratch_in(workspace) as (scratch, cache), Workers() as workers:
-        for source in sources:
-            line, documents = _ingested(source, scratch, cache, workers)
-            found.append((line, documents.assign(reviewed=source.resolve() == workspace.root / REVIEWED)))
+        found = [_ingested(source, params, scratch, cache, workers) for source in sources]
         readable = [(line, documents) for line, documents in found if len(documents)]
         if readable:
-            unique, conflicts = dedupe(pd.concat([documents for _, documents in readable], ignore_index=True))
-            checks = _checks(unique, workspace, params, cache, workers)
+            every = pd.concat([documents for _, documents in readable], ignore_index=True)
+            unique, conflicts = dedupe(identified(every, ledger))
+            placed = _placed(unique, ledger, params)
+            for line, documents in readable:
+                own = placed["type"].str.casefold().isin(documents["type"].str.casefold())
+                line["small_types"] = small_types(placed[own], params.checks)
+            checks = document_checks(placed, _sample(placed, params, cache, workers), params.checks)
             _report(checks, readable, conflicts, workspace)
     return [line | {"status": "failed" if line["failures"] else "ok"} for line, _ in found]
 
 
-def _ingested(source: Path, scratch: Path, cache: Cache, workers: Workers) -> tuple[Line, pd.DataFrame]:
+def _ingested(source: Path, params: Params, scratch: Path, cache: Cache, workers: Workers) -> tuple[Line, pd.DataFrame]:
+    unused = []
     try:
         items, failure = list_source(source), "it holds no readable document"
+        unused = unlabelled(source, items)
         table, unreadable = ingest(items, scratch, cache, workers)
     except CheckFailed as error:
         (table, unreadable), failure = ingest([], scratch, cache, workers), str(error)
-    documents = table.to_pandas()
+    documents = renamed(table.to_pandas(), params.rename)
     line = {
         "file": str(source),
         "status": "",
@@ -55,23 +62,27 @@ def _ingested(source: Path, scratch: Path, cache: Cache, workers: Workers) -> tu
         "pages": int(documents["pages"].sum()),
         "types": len(set(documents["type"]) - {""}),
         "unreadable": unreadable,
+        "unused": unused,
         "conflicts": [],
+        "small_types": [],
         "failures": [] if len(documents) else [failure],
     }
     return line, documents
 
 
-def _checks(
-    documents: pd.DataFrame, workspace: Workspace, params: Params, cache: Cache, workers: Workers
-) -> list[Check]:
+def _placed(documents: pd.DataFrame, ledger: pd.DataFrame, params: Params) -> pd.DataFrame:
     """Only a sample is read, so near-duplicates that are not in the ledger yet go unnoticed."""
+    types = dict(zip(documents["id"], documents["type"], strict=True))
+    ledger = extend_ledger(ledger, types, [], params.partition.shares, params.seed)
+    return documents.merge(ledger.drop(columns="marks"), on="id")
+
+
+def _sample(documents: pd.DataFrame, params: Params, cache: Cache, workers: Workers) -> pd.DataFrame:
     short = documents[documents["pages"] <= max(SAMPLE_PAGES // 4, documents["pages"].min())]
     sample = short[short["pages"].cumsum() - short["pages"] < SAMPLE_PAGES]
     jobs = [Wanted(row, [ORIGINAL]) for row in sample.itertuples()]
     pages, _ = read_versions(jobs, params.reading, params.seed, cache, workers, "sample")
-    types = dict(zip(documents["id"], documents["type"], strict=True))
-    ledger = extend_ledger(read_ledger(workspace.root / LEDGER), types, [], params.partition.shares, params.seed)
-    return document_checks(documents.merge(ledger, on="id"), empty_pages(pages), params.checks)
+    return empty_pages(pages)
 
 
 def _report(

@@ -10,6 +10,7 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
+    """Return the counts, after checking the augmented pages."""
     copies = pd.read_parquet(data.AUGMENTED, columns=list(PAGE_COLUMNS))
     passed = enforce(page_checks(pd.read_parquet(data.DOCUMENTS), copies, params.augment.min_pages), "pages")
     write_json(Path("reports/checks/pages.json"), {"passed": passed})
