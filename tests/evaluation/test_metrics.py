@@ -16,6 +16,7 @@ from support import SHARED, needs_shared
 from docseam.corpus.corpus import ORIGINAL, Corpus
 from docseam.evaluation.metrics import ANY_TYPE, HEADLINE, Outcome, Truth
 from docseam.evaluation.protocols import PROTOCOLS, THESIS, Examiner, draw_set, real_bundles
+from docseam.evaluation.scores import best_model, examine, flattened
 from docseam.models.model import Calibration, Card, Model, Verdict
 from docseam.pages.page import Line, Page
 from docseam.pages.table import to_table
@@ -152,13 +153,52 @@ class ByFirstWord(Model):
         return [verdict_of([(len(run), run[0]) for run in file]) for file in runs]
 
 
-def test_the_examiner_encodes_each_page_once_and_runs_of_one_type_are_harder():
-    types = tuple(f"type{letter}" for letter in "abcdefghijkl")
-    documents = pd.DataFrame({"id": list(map(str, range(36))), "type": types * 3, "group": "", "pages": 2})
+TYPES = tuple(f"type{letter}" for letter in "abcdefghijkl")
+
+
+def examined(copies):
+    """A model, and a corpus with so many two-page documents of each type."""
+    documents = pd.DataFrame(
+        {"id": list(map(str, range(12 * copies))), "type": TYPES * copies, "group": "", "pages": 2}
+    )
     rows = documents.loc[documents.index.repeat(2)]
     table = to_table([Page((Line(kind, 0, 0, 1, 1),), np.zeros((90, 60, 3), np.uint8), 1, 1) for kind in rows["type"]])
-    table = table.append_column("document", [rows["id"].tolist()]).append_column("version", [[ORIGINAL] * 72])
-    examiner = Examiner(model := ByFirstWord(Card("svm", types, SETTINGS)), Corpus(documents, table))
+    table = table.append_column("document", [rows["id"].tolist()]).append_column("version", [[ORIGINAL] * len(rows)])
+    return ByFirstWord(Card("svm", TYPES, SETTINGS)), Corpus(documents, table)
+
+
+def test_a_protocol_with_nothing_to_test_has_no_scores():
+    model, corpus = examined(1)
+    scores = flattened(examine(Examiner(model, corpus), corpus.documents, 5, 0))
+    assert scores["document_accuracy"] == 1 and not [key for key in scores if "/" in key]
+    assert headline(summary(([(1, 0)], [(1, 0)]))) == [None, 1, 1]  # one page has no seam
+
+
+def test_a_flawless_score_is_as_uncertain_as_its_documents_are_few():
+    margins = [summary(*[([(2, 0)], [(2, 0)])] * files)["document_accuracy_ci"] for files in (1, 10, 300)]
+    assert margins == pytest.approx([1, 0.2589, 0.0099], abs=1e-4)
+
+
+def test_a_model_is_scored_under_the_new_names_of_its_types():
+    model, corpus = examined(1)
+    names = {"typea": "merged", "typeb": "merged", "typec": "typed", "typed": "typec"}
+    documents = corpus.documents.assign(type=corpus.documents["type"].replace(names))
+    for told, expected in ((names, 1), (None, 8 / 12)):
+        scores = Examiner(model, corpus, told).on_files(documents, [range(12)]).summary()
+        assert headline(scores) == pytest.approx([1, expected, expected], abs=1e-5)
+
+
+def test_the_best_model_is_chosen_on_all_protocols():
+    def scores(different, same):
+        return {"validation": {"document_accuracy": different, "same_type/document_accuracy": same}}
+
+    assert best_model({"svm": scores(0.97, 0.42), "rnn-1": scores(0.95, 0.9)}) == "rnn-1"
+    assert best_model({"svm": scores(1, 1), "stream": scores(1, 1), "rnn-1": scores(1, 1)}) == "stream"
+
+
+def test_the_examiner_encodes_each_page_once_and_runs_of_one_type_are_harder():
+    model, corpus = examined(3)
+    examiner, documents = Examiner(model, corpus), corpus.documents
     outcomes = {name: examiner.by_protocol(documents, protocol, 20, 0) for name, protocol in PROTOCOLS.items()}
     assert headline(outcomes[THESIS].summary()) == [1, 1, 1] and len(set(outcomes[THESIS].sets)) == 20
     split, page, document = headline(outcomes["same_type"].summary())

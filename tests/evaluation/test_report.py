@@ -22,6 +22,7 @@ from docseam.corpus.corpus import ORIGINAL
 from docseam.evaluation.details import leads, macro_scores, page_table
 from docseam.evaluation.metrics import Outcome, Truth
 from docseam.evaluation.report.sections import Section
+from docseam.evaluation.scores import mean_accuracy
 from docseam.models.model import Calibration, Verdict
 from docseam.pages.reader import read_page
 from docseam.pages.table import to_table
@@ -121,7 +122,7 @@ def test_two_models_are_compared_and_names_stay_text(tmp_path):
     text, scores = visible(main), read_json(tmp_path / data.SCORES)
     first, second = re.search(r"(\S+) is the best of 2 models .* Lead over (\S+)", text).groups()
     lead = scores[first]["test"]["document_accuracy"] - scores[second]["test"]["document_accuracy"]
-    assert scores[first]["validation"]["document_accuracy"] >= scores[second]["validation"]["document_accuracy"]
+    assert mean_accuracy(scores[first]["validation"]) >= mean_accuracy(scores[second]["validation"])
     assert f"Lead over {second} {100 * lead:+.1f} points".replace("-", "−") in text.replace("-", "−")
     assert "Of 25 documents, 1 were dropped" in text
     assert text.index("A quality gate failed") < text.index("Scores fell.") < text.index("The models side by side")

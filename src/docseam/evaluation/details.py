@@ -16,7 +16,7 @@ CONFIDENCE_BINS = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1)
 
 
 def page_table(outcome: Outcome) -> pd.DataFrame:
-    """A row for each page of each file, with the truth and the answer."""
+    """Return a row for each page of each file, with the truth and the answer."""
     truths, verdicts = outcome.truths, outcome.verdicts
     lengths = np.concatenate([truth.lengths for truth in truths])
     sizes = np.array([len(verdict.page_types) for verdict in verdicts])
@@ -44,7 +44,7 @@ def page_table(outcome: Outcome) -> pd.DataFrame:
 
 
 def macro_scores(outcome: Outcome) -> dict[str, float]:
-    """Means over a file's classes, then as any score. Recall is of the classes present, precision of those given."""
+    """Return means over each file's classes: recall of the classes present, and precision of those given."""
     pages, scores = page_table(outcome), {}
     for task, rows in (("cut", pages[pages["decided"]]), ("type", pages[pages["real_type"] != ANY_TYPE])):
         right = rows[f"real_{task}"] == rows[f"given_{task}"]
@@ -55,7 +55,7 @@ def macro_scores(outcome: Outcome) -> dict[str, float]:
 
 
 def breakdown(outcomes: Mapping[str, Outcome], card: Card, corpus: Corpus, sets: int) -> dict[str, Any]:
-    """Plain values for JSON. Counts are for one set of files, and documents are named by their ids."""
+    """Return the report's details as plain values. Counts are for one set of files, and documents go by their ids."""
     tables = {protocol: page_table(outcome) for protocol, outcome in outcomes.items()}
     pages, plain = tables[THESIS], [protocol for protocol in outcomes if not PROTOCOLS[protocol].rescanned]
     typed = pages[pages["real_type"] != ANY_TYPE]
@@ -76,7 +76,7 @@ def breakdown(outcomes: Mapping[str, Outcome], card: Card, corpus: Corpus, sets:
 
 
 def leads(best: Mapping[str, Outcome], other: Mapping[str, Outcome]) -> dict[str, dict[str, float]]:
-    """By how much one model's document accuracy beats another's on the very same files, with a 95% half width."""
+    """Return one model's lead over another in document accuracy on the very same files, with a 95% half width."""
     found = {}
     for protocol, outcome in best.items():
         gaps = outcome.files["document_accuracy"] - other[protocol].files["document_accuracy"]

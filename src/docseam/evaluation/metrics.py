@@ -34,36 +34,47 @@ class Outcome:
 
     @cached_property
     def matches(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each file, which real documents were found, and which answers are right."""
+        """Return, for each file, which real documents were found and which answers are right."""
         return [match(truth, verdict) for truth, verdict in zip(self.truths, self.verdicts, strict=True)]
 
     @cached_property
     def files(self) -> pd.DataFrame:
-        """A row of metrics for each file."""
+        """Return a row of metrics for each file."""
         parts = zip(self.truths, self.verdicts, self.matches, strict=True)
         return pd.DataFrame([_file_scores(truth, verdict, found) for truth, verdict, (found, _) in parts])
 
     @cached_property
     def right(self) -> np.ndarray:
+        """Return whether each answer is right."""
         return np.concatenate([right for _, right in self.matches])
 
     @cached_property
     def evidence(self) -> np.ndarray:
+        """Return the calibration's inputs for each answer."""
         return np.concatenate([verdict.evidence for verdict in self.verdicts])
 
     @cached_property
     def unflagged(self) -> np.ndarray:
+        """Return whether each answer would pass without review."""
         return ~np.concatenate([self.calibration.flags(verdict) for verdict in self.verdicts])
 
     def summary(self) -> dict[str, float]:
-        """Means of the sets' means (thesis, 5.3.2), each with its deviation and the half width of its 95% interval."""
+        """Return the means of the sets' means (thesis, 5.3.2), with deviations and half widths of 95% intervals.
+
+        A score is left out where there was nothing to test: no typed page, or no seam.
+        """
         scores: dict[str, float] = {}
-        for name, values in self.files.dropna(axis=1, how="all").items():
+        tested = self.files.dropna(axis=1, how="all")
+        if all(truth.lengths.sum() == 1 for truth in self.truths):
+            tested = tested.drop(columns=["split_accuracy", "boundary_f1"])
+        units = len(np.unique(np.concatenate([truth.units for truth in self.truths])))
+        for name, values in tested.items():
             means = self.by_set(values)
+            # A score that never varies proves no certainty: a rare miss escapes so few documents one time in twenty.
             scores |= {
                 name: means.mean(),
                 f"{name}_sd": means.std(ddof=0),
-                f"{name}_ci": self.interval(values),
+                f"{name}_ci": self.interval(values) if values.nunique() > 1 or units == 1 else 1 - 0.05 ** (1 / units),
             }
         confidence = self.calibration(self.evidence)
         unflagged = self.unflagged
@@ -75,11 +86,11 @@ class Outcome:
         return {name: round(float(value), 5) for name, value in scores.items()}
 
     def by_set(self, values: pd.Series) -> pd.Series:
-        """The mean in each set of a score that is indexed by file."""
+        """Return the mean in each set of a score that is indexed by file."""
         return values.groupby(np.array(self.sets)[values.index]).mean() if self.sets else values
 
     def interval(self, values: pd.Series) -> float:
-        """A jackknife: files share documents, so each document is left out in turn, with all its files."""
+        """Return the half width of a 95% jackknife interval. Files share documents, so each document is the unit."""
         known = np.flatnonzero(values.notna())
         scores = values.to_numpy(float)[known]
         units = [np.unique(self.truths[file].units) for file in known.tolist()]
@@ -91,6 +102,7 @@ class Outcome:
 
 
 def match(truth: Truth, verdict: Verdict) -> tuple[np.ndarray, np.ndarray]:
+    """Return which of a file's real documents were found, and which of the answers are right."""
     ends = np.cumsum(truth.lengths)
     starts = ends - truth.lengths
     answer = np.searchsorted(verdict.starts, starts, "right") - 1

@@ -2,8 +2,10 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +30,7 @@ PROTOCOLS = {THESIS: Protocol(0.0), "same_type": Protocol(0.4), "rescanned": Pro
 
 
 def draw_set(types: Sequence[str], groups: Sequence[str], same_type: float, rng: random.Random) -> list[list[int]]:
-    """Files of ten documents, each used once, until too few types are left. A run keeps to one issuer."""
+    """Return files of ten documents, each used once, until too few types are left. A run keeps to one issuer."""
     left = defaultdict(list)
     for index in rng.sample(range(len(types)), len(types)):
         left[types[index]].append(index)
@@ -56,6 +58,7 @@ def draw_set(types: Sequence[str], groups: Sequence[str], same_type: float, rng:
 
 
 def type_positions(card: Card, names: Sequence[str]) -> np.ndarray:
+    """Return each name's position among the model's types: UNKNOWN if it has none, and ANY_TYPE for no name."""
     known = {name.casefold(): position for position, name in enumerate(card.types)}
     return np.array([known.get(name.casefold(), UNKNOWN) if name else ANY_TYPE for name in names])
 
@@ -63,12 +66,14 @@ def type_positions(card: Card, names: Sequence[str]) -> np.ndarray:
 class Examiner:
     """Runs one model on files made of a corpus's documents, as `split` would, encoding each page once."""
 
-    def __init__(self, model: Model, corpus: Corpus) -> None:
+    def __init__(self, model: Model, corpus: Corpus, names: Mapping[str, str] | None = None) -> None:
+        """`names` says what the model's types are called in the corpus, if they have been renamed or merged."""
         self.model, self.corpus = model, corpus
+        self.card = replace(model.card, types=tuple((names or {}).get(kind) or kind for kind in model.card.types))
         self.records = cache(lambda document, version: model.encode(corpus.pages(document, version)))
 
     def by_protocol(self, documents: pd.DataFrame, protocol: Protocol, sets: int, seed: int) -> Outcome | None:
-        """None when no document has the version that the protocol needs."""
+        """Return the outcome on sets of files, or None if the documents give the protocol nothing to test."""
         if protocol.rescanned:
             documents = documents[[RESCAN in self.corpus.rows[name] for name in documents["id"]]]
         if documents.empty:
@@ -76,14 +81,18 @@ class Examiner:
         rng = random.Random(seed)
         types, groups = documents["type"].tolist(), documents["group"].tolist()
         drawn = [draw_set(types, groups, protocol.same_type, rng) for _ in range(sets)]
-        outcome = self.on_files(documents, [file for files in drawn for file in files], protocol.rescanned)
+        every = [file for files in drawn for file in files]
+        runs = (types[first] == types[second] for file in every for first, second in pairwise(file))
+        if protocol.same_type and not protocol.rescanned and not any(runs):
+            return None
+        outcome = self.on_files(documents, every, protocol.rescanned)
         outcome.sets = [number for number, files in enumerate(drawn) for _ in files]
         return outcome
 
     def on_files(self, documents: pd.DataFrame, files: Sequence[Sequence[int]], rescanned: bool = False) -> Outcome:
-        """Each file is a list of row positions in `documents`."""
+        """Return the outcome on files, each of which is a list of row positions in `documents`."""
         names, lengths = documents["id"].tolist(), documents["pages"].to_numpy()
-        types = type_positions(self.model.card, documents["type"].tolist())
+        types = type_positions(self.card, documents["type"].tolist())
         shared = sum(map(len, files)) > len(set().union(*files))
         truths = [
             Truth(lengths[list(file)], types[list(file)], np.array(file if shared else [number]))
@@ -92,6 +101,9 @@ class Examiner:
         named, verdicts = [[names[index] for index in file] for file in files], []
         for start in range(0, len(files), BATCH):
             verdicts += self._decide(named[start : start + BATCH], rescanned)
+        if self.card != self.model.card:  # merged types take one position, and UNKNOWN stays last
+            same = np.append(type_positions(self.card, self.card.types), UNKNOWN).astype(int)
+            verdicts = [own._replace(types=same[own.types], page_types=same[own.page_types]) for own in verdicts]
         return Outcome(truths, verdicts, self.model.card.calibration, named)
 
     def _decide(self, files: list[list[str]], rescanned: bool) -> list[Verdict]:
@@ -107,7 +119,7 @@ class Examiner:
 
 
 def real_bundles(documents: pd.DataFrame) -> list[list[int]]:
-    """The files that labelled bundles' documents came from, as row positions."""
+    """Return the files that labelled bundles' documents came from, as row positions."""
     ordered = documents.reset_index(drop=True).sort_values("first_page", kind="stable")
     ordered = ordered.drop_duplicates(["bundle", "first_page"])  # one bundle may be there under two names
     return [rows.index.tolist() for _, rows in ordered[ordered["bundle"] != ""].groupby("bundle")]

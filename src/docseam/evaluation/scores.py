@@ -1,6 +1,7 @@
 """A model's scores under every protocol, as one flat mapping."""
 
 from collections.abc import Mapping
+from statistics import fmean
 
 import pandas as pd
 
@@ -11,13 +12,13 @@ Scores = dict[str, float]
 
 
 def examine(examiner: Examiner, documents: pd.DataFrame, sets: int, seed: int) -> dict[str, Outcome]:
-    """The outcome of each protocol that the documents allow."""
+    """Return the outcome of each protocol that has something to test."""
     outcomes = {name: examiner.by_protocol(documents, protocol, sets, seed) for name, protocol in PROTOCOLS.items()}
     return {name: outcome for name, outcome in outcomes.items() if outcome}
 
 
 def flattened(outcomes: Mapping[str, Outcome]) -> Scores:
-    """The thesis's protocol gives the bare names, and the others `protocol/name`."""
+    """Return the scores, under bare names for the thesis's protocol and as `protocol/name` for the others."""
     return {
         metric if protocol == THESIS else f"{protocol}/{metric}": value
         for protocol, outcome in outcomes.items()
@@ -26,6 +27,10 @@ def flattened(outcomes: Mapping[str, Outcome]) -> Scores:
 
 
 def best_model(scores: Mapping[str, Mapping[str, Scores]]) -> str:
-    """By validation document accuracy. The harder protocols settle a tie, and then the default model."""
-    keys = ["document_accuracy", *(f"{protocol}/document_accuracy" for protocol in PROTOCOLS)]
-    return max(scores, key=lambda name: [*(scores[name]["validation"].get(key, 0) for key in keys), name == "stream"])
+    """Return the model with the best document accuracy on validation data. The default model wins a tie."""
+    return max(scores, key=lambda name: (mean_accuracy(scores[name]["validation"]), name == "stream"))
+
+
+def mean_accuracy(scores: Scores) -> float:
+    """Return the mean document accuracy of the protocols that were tested."""
+    return round(fmean(value for key, value in scores.items() if key.split("/")[-1] == "document_accuracy"), 5)

@@ -8,8 +8,9 @@ from docseam.corpus.cache import scratch_in
 from docseam.corpus.corpus import AS_FILED, ORIGINAL, Corpus
 from docseam.corpus.dedupe import dedupe
 from docseam.corpus.ingest import ingest
+from docseam.corpus.naming import new_name, renamed
 from docseam.corpus.reading import Wanted, read_versions
-from docseam.corpus.sources import list_source
+from docseam.corpus.sources import list_source, unlabelled
 from docseam.errors import CheckFailed
 from docseam.evaluation.protocols import THESIS, Examiner, real_bundles
 from docseam.evaluation.scores import examine, flattened
@@ -22,18 +23,19 @@ from docseam.workspace.settings import params_of
 def evaluate(
     sources: Sequence[Path], folder: Path, workspace: Workspace, read_everything: bool = False
 ) -> Iterator[dict[str, Any]]:
-    """Score a model on each source: on labelled bundles as they are, and on loose documents by the protocols."""
+    """Yield a model's scores on each source: on labelled bundles as they are, and else by the protocols."""
     model, params = load_model(folder), params_of(workspace)
     model.glances = model.glances and not read_everything
     versions = AS_FILED if model.glances else (ORIGINAL,)
     with scratch_in(workspace) as (scratch, cache), Workers() as workers:
         for source in sources:
             try:
-                table, unreadable = ingest(list_source(source), scratch, cache, workers)
+                items = list_source(source)
+                table, unreadable = ingest(items, scratch, cache, workers)
             except CheckFailed as error:  # in its labels; the other sources go on
                 yield {"file": str(source), "status": "failed", "failures": [str(error)]}
                 continue
-            documents = table.to_pandas()
+            documents = renamed(table.to_pandas(), params.rename)
             jobs = [Wanted(row, versions) for row in documents.drop_duplicates("id").itertuples()]
             pages, unread = read_versions(jobs, model.card.reading, params.seed, cache, workers)
             corpus = Corpus(documents, pages)
@@ -41,9 +43,12 @@ def evaluate(
             if documents.empty:
                 yield {"file": str(source), "status": "refused", "error": "holds no readable document"}
                 continue
-            examiner = Examiner(model, corpus)
+            # A model that was trained before a rename still has the old name.
+            older = set(model.card.types) - set(params.rename.values())
+            examiner = Examiner(model, corpus, {kind: new_name(kind, params.rename) for kind in older})
             if bundles := real_bundles(documents):
-                outcomes = {THESIS: examiner.on_files(documents, bundles)}
+                loose = [[row] for row, bundle in enumerate(documents["bundle"]) if not bundle]
+                outcomes = {THESIS: examiner.on_files(documents, bundles + loose)}
             else:
                 outcomes = examine(examiner, dedupe(documents)[0], params.evaluate.sets, params.seed)
             head = {
@@ -52,4 +57,4 @@ def evaluate(
                 "model": model.card.name,
                 "documents": len(documents),
             }
-            yield head | {"unreadable": unreadable + unread} | flattened(outcomes)
+            yield head | {"unreadable": unreadable + unread, "unused": unlabelled(source, items)} | flattened(outcomes)

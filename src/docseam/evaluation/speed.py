@@ -20,7 +20,7 @@ LAYER_PAGES, SCANS, MODEL_PAGES = 12, 3, 150
 
 
 def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSettings) -> dict[str, float]:
-    """CPU seconds for a text layer and for each way to read a scan, and the share of pages that are scans."""
+    """Return the CPU seconds for a text layer and for each way to read a scan, and the share of scans."""
     from docseam.corpus.ingest import open_stored
     from docseam.pages.reader import look_again, read_page
 
@@ -54,7 +54,7 @@ def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSetti
 
 
 def model_seconds(model: Model, corpus: Corpus, documents: pd.DataFrame) -> dict[str, float]:
-    """CPU seconds a page to encode and decide, and the shares of scans that get each way of reading."""
+    """Return the CPU seconds a page to encode and decide, and the shares of scans that get each way of reading."""
     some = documents[documents["pages"].cumsum() - documents["pages"] < MODEL_PAGES]
     pages = [page for name in some["id"] for page in corpus.pages(name, GLANCE if model.glances else ORIGINAL)]
     records = model.encode(pages)
@@ -64,6 +64,7 @@ def model_seconds(model: Model, corpus: Corpus, documents: pd.DataFrame) -> dict
 
 
 def page_seconds(reading: dict[str, float], model: dict[str, float]) -> float:
+    """Return the CPU seconds that a mean page costs to read and decide."""
     scan = sum(model[way] * reading[way] for way in ("glance", "second_look", "whole"))
     return model["model"] + reading["scan_share"] * scan + (1 - reading["scan_share"]) * reading["layer"]
 

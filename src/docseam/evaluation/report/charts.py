@@ -37,19 +37,20 @@ STYLE = {
 
 
 def figure(width: float = WIDTH, height: float = 3.0) -> Figure:
-    """An empty figure in the report's style."""
+    """Return an empty figure in the report's style."""
     matplotlib.rcParams.update(STYLE)  # type: ignore[arg-type]
     return Figure((width, height), layout="constrained")
 
 
 def svg(drawn: Figure) -> str:
+    """Return a figure as an SVG document that is the same on every run."""
     written = io.StringIO()
     drawn.savefig(written, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     return written.getvalue()
 
 
 def loss_curves(histories: Mapping[str, Sequence[Sequence[Mapping[str, float]]]]) -> str:
-    """A panel for each model, from its seeds' epochs, the kept seed first (thesis, appendix A)."""
+    """Return a panel for each model, from its seeds' epochs, the kept seed first (thesis, appendix A)."""
     drawn, panels = _panels(list(histories), 3, 2.3)
     for axes, seeds in zip(panels, histories.values(), strict=True):
         terms = [term for term in ("cut_loss", "type_loss") if f"train_{term}" in seeds[0][0]] or ["loss"]
@@ -69,7 +70,7 @@ def loss_curves(histories: Mapping[str, Sequence[Sequence[Mapping[str, float]]]]
 
 
 def reliability(models: Mapping[str, Mapping[str, Any]]) -> str:
-    """A panel for each model: how often answers are right against how sure it was."""
+    """Return a panel for each model: how often answers are right against how sure it was."""
     drawn, panels = _panels(list(models), 4, 2.5)
     for axes, own in zip(panels, models.values(), strict=True):
         sure, right, share = ([band[key] for band in own["calibration"]] for key in ("confidence", "right", "share"))

@@ -6,7 +6,7 @@ NO_TYPE = "(no type)"
 
 
 def data_counts(ingested: pd.DataFrame, documents: pd.DataFrame, copies: pd.Series) -> pd.DataFrame:
-    """A row a type. `copies` names the document of each augmented page."""
+    """Return a row of counts for each type. `copies` names the document of each augmented page."""
     spelling = {kind.casefold(): kind for kind in documents["type"]}
     train = documents[documents["partition"] == "train"]
     columns = {

@@ -9,8 +9,9 @@ import jinja2
 import pandas as pd
 
 from docseam.evaluation.report import charts
+from docseam.evaluation.report.counts import NO_TYPE
 from docseam.evaluation.report.sections import Section
-from docseam.evaluation.scores import Scores, best_model
+from docseam.evaluation.scores import Scores, best_model, mean_accuracy
 
 PROTOCOL_NAMES = {"different_types": "Different types", "same_type": "Same-type runs", "rescanned": "Rescanned"}
 GATE_FAILED = "A quality gate failed, so no model of this run became the champion."
@@ -25,7 +26,7 @@ class Confusions(NamedTuple):
 
 
 def ranked(scores: Mapping[str, Mapping[str, Scores]]) -> list[str]:
-    """Best first, by the rule that chooses the champion."""
+    """Return the models' names, best first, by the rule that chooses the champion."""
     left, order = dict(scores), []
     while left:
         order.append(best_model(left))
@@ -41,7 +42,7 @@ def main_page(
     versions: Mapping[str, int] | None = None,
     gate_failed: bool = False,
 ) -> str:
-    """From scores.json and details.json. It holds type names and numbers, and nothing else of the documents."""
+    """Return report.html, from scores.json and details.json. Of the documents it holds only types and counts."""
     names = ranked(scores)
     models = {name: details["models"][name] for name in names}
     histories = {name: models[name]["histories"] for name in scores if models[name]["histories"]}
@@ -51,6 +52,7 @@ def main_page(
         .render(
             names=names,
             scores=scores,
+            validation={name: mean_accuracy(scores[name]["validation"]) for name in names},
             models=models,
             sets=details["sets"],
             reading=details["reading"],
@@ -60,6 +62,9 @@ def main_page(
             losses=charts.loss_curves(histories) if histories else "",
             reliability=charts.reliability(models),
             counts=counts.to_dict("index"),
+            untested=counts.index[(counts["train"] > 0) & (counts["test"] == 0)]
+            .drop(NO_TYPE, errors="ignore")
+            .tolist(),
             totals=counts.sum().to_dict(),
             most_pages=(counts["train_pages"] + counts["copies"]).max(),
             sections=sections,
@@ -82,6 +87,7 @@ def private_page(
 
 
 def confusions(cells: Sequence[tuple[str, str, float]]) -> Confusions:
+    """Return what the page shows of a confusion matrix, whose cells are (real type, given type, pages)."""
     pages: dict[str, float] = defaultdict(float)
     involved: dict[str, float] = defaultdict(float)
     for real, given, count in cells:

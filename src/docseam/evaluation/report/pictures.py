@@ -15,7 +15,7 @@ DPI = 45
 
 
 def picture(corpus: Corpus, document: str, number: int) -> Image.Image:
-    """Upright, as the models see it."""
+    """Return a page upright, as the models see it."""
     path = Path(corpus.documents.set_index("id").at[document, "path"])
     turns = corpus.table["turns"][corpus.rows[document][ORIGINAL][number - 1]].as_py()
     with open_stored(path, path.parent).open() as opened:
@@ -23,7 +23,7 @@ def picture(corpus: Corpus, document: str, number: int) -> Image.Image:
 
 
 def with_heat(page: Image.Image, heat: np.ndarray) -> Image.Image:
-    """`heat` covers the whole page, from 0 to 1. Where it is not a number, the page is greyed out."""
+    """Return the page under `heat`, which runs from 0 to 1. Where that is not a number, the page is greyed out."""
     page = ImageOps.contain(page, (190, 250))
     colours = matplotlib.colormaps["YlOrRd"](0.15 + 0.8 * heat, alpha=0.62 * np.nan_to_num(heat) ** 0.7, bytes=True)
     colours[np.isnan(heat)] = (110, 120, 135, 70)
@@ -32,6 +32,7 @@ def with_heat(page: Image.Image, heat: np.ndarray) -> Image.Image:
 
 
 def jpeg(image: Image.Image) -> bytes:
+    """Return a picture as a JPEG file."""
     written = io.BytesIO()
     image.save(written, "JPEG", quality=75)
     return written.getvalue()

@@ -29,9 +29,11 @@ class Section:
     order: int = 50  # below 50 it comes right after the comparison of the models, otherwise at the end
 
     def save(self, name: str, folder: Path = FOLDER) -> None:
+        """Write the section where the report stage finds it."""
         write_json(folder / f"{name}.json", asdict(self))
 
 
 def load_sections(folder: Path = FOLDER) -> list[Section]:
+    """Return the saved sections, in the order of the page."""
     sections = (Section(**read_json(path)) for path in sorted(folder.glob("*.json")))
     return sorted(sections, key=lambda section: section.order)

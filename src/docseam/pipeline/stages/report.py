@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from docseam.corpus.corpus import Corpus
+from docseam.corpus.naming import renamed
 from docseam.evaluation.report import sections
 from docseam.evaluation.report.counts import data_counts
 from docseam.evaluation.report.pages import main_page, private_page, ranked
@@ -30,7 +31,7 @@ def write_main_page(params: Params, versions: dict[str, int], gate_failed: bool)
     scores, details = read_json(data.SCORES), read_json(data.DETAILS)
     ingested = pd.concat(pd.read_parquet(data.INGESTED / name / "documents.parquet") for name in params.sources)
     copies = pd.read_parquet(data.AUGMENTED, columns=["document"])["document"]
-    counts = data_counts(ingested, pd.read_parquet(data.DOCUMENTS), copies)
+    counts = data_counts(renamed(ingested, params.rename), pd.read_parquet(data.DOCUMENTS), copies)
     write_text(data.REPORT, main_page(scores, details, counts, sections.load_sections(), versions, gate_failed))
 
 
