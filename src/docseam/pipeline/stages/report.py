@@ -13,7 +13,7 @@ from docseam.evaluation.report.pictures import jpeg, picture, with_heat
 from docseam.pipeline import data
 from docseam.registry.client import Registry
 from docseam.runtime.files import read_json, write_text
-from docseam.workspace.paths import Workspace
+from docseam.workspace.experiment import real_workspace
 from docseam.workspace.settings import Params
 
 ERRORS = Path("reports/errors.html")
@@ -23,7 +23,7 @@ def run(params: Params, gate_failed: bool = False) -> str:
     sections.FOLDER.mkdir(exist_ok=True)  # DVC needs it, as a dependency
     versions = read_json(data.REGISTERED)
     write_pages(params, versions, gate_failed)
-    Registry(Workspace()).attach(data.REPORT, versions.values())
+    Registry(real_workspace()).attach(data.REPORT, versions.values())
     return f"{len(versions)} models in, {data.REPORT} and {ERRORS} out"
 
 
