@@ -19,6 +19,14 @@ class InputRefused(DocseamError):
     exit_status = 3
 
 
+class TryAgain(InputRefused):
+    """The cause lies outside the input, such as a full disk, so the same input may succeed later."""
+
+
+class Locked(InputRefused):
+    """The input needs a password, or another one."""
+
+
 class CheckFailed(DocseamError):
     """A data check or a quality gate failed."""
 
@@ -26,7 +34,7 @@ class CheckFailed(DocseamError):
 
 
 def require_extra(extra: str, *modules: str) -> None:
-    """Say how to install an optional part, in place of an ImportError from deep inside it."""
+    """Raise UsageError with how to install an optional part, in place of an ImportError from deep inside it."""
     missing = [name for name in modules if find_spec(name) is None]
     if missing:
         raise UsageError(

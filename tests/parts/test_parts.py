@@ -18,7 +18,8 @@ from support import SHARED, needs_shared
 from docseam.errors import InputRefused
 from docseam.pages.opening import prepare
 from docseam.parts import assembly
-from docseam.parts.part import Part, part_name, write_parts
+from docseam.parts.naming import part_name
+from docseam.parts.part import Part, write_parts
 from docseam.parts.staging import staged
 
 BOX = [0, 0, 200, 200]

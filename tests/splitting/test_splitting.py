@@ -62,11 +62,22 @@ def test_the_command_prints_a_line_for_each_input_and_goes_on_past_refusals(mode
     assert [(line["file"], line["status"]) for line in lines] == list(
         zip(names, ["ok", *["refused"] * 3, "ok"], strict=True)
     )
-    assert list(lines[0]) == ["file", "status", "pages", "warnings", "documents"]
-    assert lines[0]["documents"][1] == {
-        **{"first_page": 3, "last_page": 4, "type": "letter", "confidence": 0.5, "needs_review": True},
-        **{"path": "out/a/002_letter.pdf", "blank_pages": []},
-    }
+    assert (
+        list(lines[0]) == ["file", "status", "model", "pages", "warnings", "documents"] and lines[0]["model"] == "svm"
+    )
+    assert (
+        lines[0]["documents"][1].items()
+        >= {
+            **{"first_page": 3, "last_page": 4, "type": "letter", "confidence": 0.5, "needs_review": True},
+            **{
+                "path": "out/a/002_letter.pdf",
+                "blank_pages": [],
+                "date": None,
+                "separator_pages": [],
+                "turned_pages": [],
+            },
+        }.items()
+    )
     for line, cause in zip(lines[1:4], ["empty", "does not exist", "holds no PDF"], strict=True):
         assert list(line) == ["file", "status", "error"] and cause in line["error"]
     assert found_in(lines[4]) == cuts_of(LONG)
@@ -171,15 +182,14 @@ def test_one_long_file_and_many_short_ones_both_reach_every_worker(model, tmp_pa
             assert len(busy_at_once) == 2 and len(results.result()) == files
 
 
-def test_write_replaces_nothing_unasked_and_refuses_a_file_that_changed(splitter, tmp_path):
+def test_write_deletes_nothing_unasked_and_refuses_a_file_that_changed(splitter, tmp_path):
     first = splitter.split(write_bundle(tmp_path / "a.pdf"))
     first.write(tmp_path / "out")
     second = splitter.split(write_bundle(tmp_path / "a.pdf", "cci"))
     with pytest.raises(library.InputRefused, match="changed while"):
         first.write(tmp_path / "other")
-    with pytest.raises(library.InputRefused, match="--overwrite"):
-        second.write(tmp_path / "out")
-    second.write(tmp_path / "out", overwrite=True)
+    assert "were moved to" in second.write(tmp_path / "out").warnings[0]
+    assert len(contents(tmp_path / "out" / "_replaced")) == 3
     assert sheets_in(tmp_path / "out" / "a") == sheets_of("cci") and not (tmp_path / "other").exists()
 
 
@@ -204,7 +214,7 @@ def test_inputs_with_one_name_do_not_collide(splitter, tmp_path):
     kinds = ["i" * number + "l" for number in range(1, 7)]
     for name, each in zip(names, kinds, strict=True):
         write_bundle(tmp_path / "in" / name, each)
-    (tmp_path / "in" / "notes.txt").touch()
+    (tmp_path / "in" / "Thumbs.db").touch()
     (tmp_path / "in" / "a" / "loop").symlink_to(tmp_path / "in")
     out = tmp_path / "in" / "out"
     for _ in range(2):  # the second run must not take the first one's parts for inputs

@@ -1,16 +1,37 @@
 """The list of subcommands."""
 
+from typing import Annotated
+
 import typer
 
 from docseam.cli import bench, demo, forecast, registry, serve, splitting, training
 
 app = typer.Typer(
-    help="Learn an archive's document types, then cut any bundle into its documents.",
+    help="Cut any bundle into its documents, and learn an archive's types to name them.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, which hold page text
     rich_markup_mode=None,
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"docseam {version('docseam')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 app.command()(demo.demo)
 app.command()(training.train)
 app.command()(training.validate)

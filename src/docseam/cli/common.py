@@ -17,7 +17,7 @@ ModelOption = Annotated[
     typer.Option(
         "--model",
         metavar="REF",
-        help="A model's name, an exported folder or an MLflow URI. [default: the champion]",
+        help="A model's name, an exported folder or an MLflow URI. [default: the champion, or else general]",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON line for each input.")]
@@ -35,21 +35,36 @@ PasswordOption = Annotated[
         dir_okay=False,
     ),
 ]
+Searchable = Annotated[bool, typer.Option("--searchable", help="Add an invisible text layer to scanned pages.")]
+Upright = Annotated[bool, typer.Option("--upright", help="Set turned pages upright, by their rotation flag.")]
+DropBlanks = Annotated[bool, typer.Option("--drop-blanks", help="Leave blank pages and separator sheets out.")]
+NameOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TEMPLATE",
+        help="Name parts by {source}, {number}, {type}, {title}, {date} and {pages}. A / makes folders.",
+    ),
+]
+IndexOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a row for each part to this .csv or .xlsx.")
+]
 Line = dict[str, Any]
 
 
 def require_training() -> None:
+    """Raise UsageError unless the `train` extra is installed."""
     require_extra("train", "prefect", "dvc", "mlflow", "great_expectations", "lightning")
 
 
 def one_thread() -> None:
-    """Before numpy loads: its threads would cost start-up time, and bar forking the workers."""
+    """Keep numpy to one thread, before it loads: more would cost start-up time, and bar forking the workers."""
     from docseam.runtime.processes import ONE_THREAD
 
     os.environ.update(ONE_THREAD)
 
 
 def password_from(file: Path | None) -> str | None:
+    """Return the password in the file, or else that in DOCSEAM_PASSWORD."""
     if file is None:
         return os.environ.get("DOCSEAM_PASSWORD")
     try:

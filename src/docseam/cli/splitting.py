@@ -11,10 +11,15 @@ import typer
 import docseam
 from docseam.cli.common import (
     ClusterOption,
+    DropBlanks,
+    IndexOption,
     JsonOption,
     Line,
     ModelOption,
+    NameOption,
     PasswordOption,
+    Searchable,
+    Upright,
     WorkersOption,
     WorkspaceOption,
     one_thread,
@@ -27,7 +32,8 @@ if TYPE_CHECKING:
     from docseam.splitting.spreading import Progress
 
 Inputs = Annotated[
-    list[str], typer.Argument(metavar="INPUT...", help="PDF, TIFF, JPEG or PNG files, or folders of them; or URLs.")
+    list[str],
+    typer.Argument(metavar="INPUT...", help="PDFs, images, ZIP archives or e-mails; folders of them; or URLs."),
 ]
 
 
@@ -38,8 +44,13 @@ def split(
     out: Annotated[str, typer.Option(metavar="DIR", help="Where the parts go: a folder or a URL.")] = "out",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Write nothing.")] = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Skip nothing, and replace parts from an earlier split.")
+        bool, typer.Option("--overwrite", help="Skip nothing, and replace the same input's earlier parts.")
     ] = False,
+    searchable: Searchable = False,
+    upright: Upright = False,
+    drop_blanks: DropBlanks = False,
+    name: NameOption = None,
+    index: IndexOption = None,
     as_json: JsonOption = False,
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
@@ -47,23 +58,28 @@ def split(
 ) -> None:
     """Cut bundles into their documents, and write a PDF for each. A rerun skips what is finished."""
     one_thread()
+    from docseam.parts.options import PartOptions
     from docseam.registry import drift
     from docseam.workspace.paths import Workspace
 
     if Path(out).is_file():
         raise UsageError(f"{out} is a file: give --out a folder")
-    password = password_from(password_file)
+    if dry_run and index:
+        raise UsageError("--dry-run writes nothing, so there are no parts for --index: leave one of them out")
+    password, options = password_from(password_file), PartOptions(searchable, upright, drop_blanks, name)
     with docseam.load(model, workspace, workers, cluster) as splitter:
         if not (dry_run or cluster):
             import docseam.parts.assembly as _  # noqa: F401 - once, and not in each worker
         splitter.workers.fork()
 
         def lines(progress: "Progress | None") -> Iterator[Line]:
-            skipped = 0
-            for result in splitter.split_all(inputs, None if dry_run else out, password, overwrite, progress):
+            skipped, folder = 0, None if dry_run else out
+            for result in splitter.split_all(
+                inputs, folder, password, overwrite, progress, index=index, **vars(options)
+            ):
                 if getattr(result, "skipped", False):
                     skipped += 1
-                elif not (model and Path(model).is_dir()):
+                elif not (dry_run or (model and Path(model).is_dir())):
                     drift.record(Workspace(workspace), splitter.folder, result)
                 yield result.to_json()
             if skipped:
@@ -85,15 +101,28 @@ def _progress() -> Iterator["Progress | None"]:
 
 
 def describe_split(line: Line) -> str:
-    rows = [f"{line['file']}: {line['pages']} pages, {len(line['documents'])} documents"]
-    width = max(len(document["type"]) for document in line["documents"])
-    for document in line["documents"]:
+    """Return a result as a small table, with a row for each document."""
+    rows = [f"{line['file']}: {line['pages']} pages, {len(line['documents'])} documents, by {line['model']}"]
+    labels = [_label(document) for document in line["documents"]]
+    width = max(map(len, labels))
+    for label, document in zip(labels, line["documents"], strict=True):
         pages = f"{document['first_page']}-{document['last_page']}"
         flag = "review" if document["needs_review"] else ""
+        reasons = f"  ({'; '.join(document['review_reasons'])})" if document["review_reasons"] else ""
         rows.append(
-            f"{pages:>9}  {document['type']:{width}}  {document['confidence']:.3f} {flag:6}  {document['path'] or ''}"
+            f"{pages:>9}  {label:{width}}  {document['confidence']:.3f} {flag:6}  {document['path'] or ''}".rstrip()
+            + reasons
         )
-    return "\n".join([row.rstrip() for row in rows] + [f"  warning: {warning}" for warning in line["warnings"]])
+    return "\n".join(rows + _warnings(line))
+
+
+def _label(document: Line) -> str:
+    by_title = document["type"] == "unknown" and document["title"]
+    return f'unknown "{document["title"][:40]}"' if by_title else str(document["type"])
+
+
+def _warnings(line: Line) -> list[str]:
+    return [f"  warning: {warning}" for warning in line["warnings"]]
 
 
 def read(
@@ -116,7 +145,8 @@ def read(
     from docseam.splitting.texts import read_all
 
     def describe(line: Line) -> str:
-        return "\n".join(f"--- {line['file']}, page {page['page']}\n{page['text']}" for page in line["pages"])
+        pages = [f"--- {line['file']}, page {page['page']}\n{page['text']}" for page in line["pages"]]
+        return "\n".join(pages + _warnings(line))
 
     with Workers(workers) as pool:
         pool.fork()

@@ -7,13 +7,13 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
-from docseam.errors import InputRefused
+from docseam.errors import InputRefused, TryAgain
 
 PART_MARK = "/DocseamPart"  # in each part's trailer: a name such as 2024_tax.pdf proves nothing
 PART_NAME = re.compile(r"\d{3,}_.+\.pdf")
@@ -23,28 +23,33 @@ RETIRED = ".old"  # added to a replaced part's name, so that nothing takes it fo
 
 @contextmanager
 def staged(
-    folder: Path, overwrite: bool = False, source: Path | None = None, attic: Path | None = None
+    folder: Path, overwrite: bool = False, original: Path | None = None, attic: Callable[[], Path | None] = lambda: None
 ) -> Iterator[Path]:
-    """Yield a hidden folder that becomes `folder` on a clean exit. `source` is never replaced.
+    """Yield a hidden folder that becomes `folder` on a clean exit. The input, `original`, is never replaced.
 
-    With an `attic`, other parts that `folder` holds move there.
+    If `attic` then names a place, other parts that `folder` holds move there.
     """
-    with writing_to(folder):
-        folder = Path(os.path.realpath(folder))
-        clear_dead_runs(folder)
-        runs = _runs(folder)
-        runs.mkdir(parents=True, exist_ok=True)
-        lock = runs / f"{secrets.token_hex(6)}.lock"
-        try:
-            with FileLock(lock):
-                stage = lock.with_suffix(".new")
-                stage.mkdir()
-                yield stage
-                _publish(stage, folder, overwrite, source, attic)
-        finally:
-            _clear(lock)
-            with suppress(OSError):
-                runs.rmdir()
+    with writing_to(folder), hidden_beside(real := Path(os.path.realpath(folder))) as stage:
+        yield stage
+        _publish(stage, real, overwrite, original, attic)
+
+
+@contextmanager
+def hidden_beside(folder: Path) -> Iterator[Path]:
+    """Yield a new hidden folder on the same disk. It is removed afterwards, or after a kill by the next run."""
+    clear_dead_runs(folder)
+    runs = _runs(folder)
+    runs.mkdir(parents=True, exist_ok=True)
+    lock = runs / f"{secrets.token_hex(6)}.lock"
+    try:
+        with FileLock(lock):
+            stage = lock.with_suffix(".new")
+            stage.mkdir()
+            yield stage
+    finally:
+        _clear(lock)
+        with suppress(OSError):
+            runs.rmdir()
 
 
 @contextmanager
@@ -59,19 +64,20 @@ def drafting(stage: Path) -> Iterator[Path]:
 
 @contextmanager
 def writing_to(folder: Path) -> Iterator[None]:
+    """Turn a failure to write into a refusal that names the folder."""
     try:
         yield
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         remedy = "free some space" if full else "check that folder"
-        raise InputRefused(
+        raise TryAgain(
             f"its parts could not be written to {folder} ({error.strerror or error}): "
             f"{remedy}, or choose another with --out"
         ) from error
 
 
 def clear_dead_runs(folder: Path) -> None:
-    """A run holds its lock while it lives; the system lets go of it however the run ends."""
+    """Remove what killed runs staged for a folder. A run holds its lock just as long as it lives."""
     runs = _runs(Path(os.path.realpath(folder)))
     with suppress(OSError):
         for lock in {left.with_suffix(".lock") for left in runs.iterdir()}:
@@ -92,7 +98,9 @@ def _clear(lock: Path) -> None:
         lock.unlink()
 
 
-def _publish(stage: Path, folder: Path, overwrite: bool, source: Path | None, attic: Path | None) -> None:
+def _publish(
+    stage: Path, folder: Path, overwrite: bool, original: Path | None, attic_now: Callable[[], Path | None]
+) -> None:
     try:
         stage.rename(folder)  # fails if the folder holds anything, so two runs cannot both win
         return
@@ -101,9 +109,10 @@ def _publish(stage: Path, folder: Path, overwrite: bool, source: Path | None, at
             raise
     present = sorted(path for path in folder.iterdir() if path.name not in LITTER)
     fresh = sorted(stage.iterdir())
-    if len(present) == len(fresh) and all(map(same_part, present, fresh)):
+    if [path.name for path in present] == [path.name for path in fresh] and all(map(same_part, present, fresh)):
         return
-    check_replaceable(folder, present, overwrite or attic is not None, source)
+    attic = attic_now()
+    check_replaceable(folder, present, overwrite or attic is not None, original)
     old = attic or stage.with_suffix(".old")
     old.parent.mkdir(parents=True, exist_ok=True)
     folder.rename(old)
@@ -116,14 +125,15 @@ def _publish(stage: Path, folder: Path, overwrite: bool, source: Path | None, at
         path.rename(f"{path}{RETIRED}")
 
 
-def check_replaceable(folder: Path, present: list[Path], allowed: bool, source: Path | None = None) -> None:
+def check_replaceable(folder: Path, present: list[Path], allowed: bool, original: Path | None = None) -> None:
+    """Raise InputRefused unless a folder's files may be replaced and are all untouched parts."""
     if present and not allowed:
         raise InputRefused(
             f"{folder} already holds other files: pass --overwrite to replace earlier parts, "
             "or choose another folder with --out"
         )
     for path in present:
-        is_input = source is not None and path.resolve() == source.resolve()
+        is_input = original is not None and path.resolve() == original.resolve()
         if is_input or not (PART_NAME.fullmatch(path.name) and _mark(path)):
             what = "the input itself" if is_input else "not a part as docseam wrote it"
             raise InputRefused(
@@ -133,7 +143,8 @@ def check_replaceable(folder: Path, present: list[Path], allowed: bool, source: 
 
 
 def same_part(old: Path, new: Path) -> bool:
-    if old.name != new.name or old.stat().st_size != new.stat().st_size:
+    """Return whether two files hold the same part."""
+    if old.stat().st_size != new.stat().st_size:
         return False
     mark = _mark(new)
     if mark not in (None, b"plain"):  # an encrypted part, marked with a fingerprint of its content

@@ -28,6 +28,7 @@ _pools: dict[str, ProcessPool] = {}  # on a Dask worker: they outlive a run, and
 
 class Cluster(Workers):
     span = 200  # a task costs more than on one machine, and each worker that shares in a file may have to fetch it
+    remote = True
 
     def __init__(self, address: str, count: int | None = None) -> None:
         """`count` is how many workers to keep busy; by default, as many threads as the cluster has now."""

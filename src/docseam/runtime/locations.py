@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +75,15 @@ def versions_in(folder: Path) -> dict[str, str]:
     return {name: f"{name} {size} {mark}" for name, (size, mark) in listed.items() if name}
 
 
+def versions_of(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """Return the same as `versions_in` for those of some paths below a folder that exist."""
+    found = {}
+    for name in names:
+        with suppress(FileNotFoundError):
+            found[name] = "{} {} {}".format(name, *version_of(folder / name))
+    return found
+
+
 def entries(folder: Path) -> Iterator[tuple[str, bool]]:
     """Each name in a folder of any size, in no order, and whether it is a folder."""
     with reaching(folder) as system:
@@ -102,6 +112,32 @@ def write_whole(path: Path, content: bytes) -> None:
         else:
             with replacing(path) as draft:
                 draft.write_bytes(content)
+
+
+def create(path: Path, content: bytes) -> None:
+    """Write a small file, or raise FileExistsError. Of several who try at once, one succeeds."""
+    with reaching(path) as system:
+        if not system:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                file.write(content)
+        elif system.exists(_key(path)):  # not every server heeds the mode
+            raise FileExistsError(path)
+        else:
+            _make_parent(path, system)
+            system.pipe_file(_key(path), content, mode="create")
+
+
+def move(file: Path, target: Path) -> None:
+    """Move a local file to a path or a URL, making the folders on the way."""
+    with reaching(target) as system:
+        if system:
+            _make_parent(target, system)
+            system.put_file(str(file), _key(target))
+            file.unlink()
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(file, target)
 
 
 def download(url: Path, target: Path) -> Path:

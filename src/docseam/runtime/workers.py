@@ -25,6 +25,7 @@ class Workers:
     """Processes on this machine, started as they are needed. `Cluster` and `InProcess` run the same tasks elsewhere."""
 
     span = 32  # the most pages worth giving to one task
+    remote = False  # whether tasks run on other machines
 
     def __init__(self, count: int | None = None) -> None:
         if count is None:
@@ -87,6 +88,9 @@ class InProcess(Workers):
         future: Future[T] = Future()
         future.set_result(task(*arguments))
         return future
+
+    def close(self) -> None:
+        """There is no process to end."""
 
 
 def seconds_a_page() -> float:

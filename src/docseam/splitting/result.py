@@ -1,20 +1,18 @@
 """What a split returns."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from docseam.errors import InputRefused
-from docseam.parts.part import Part, part_name
-from docseam.runtime.locations import Named, locate, version_of
-from docseam.runtime.workers import InProcess
+from docseam.runtime.locations import Named
 from docseam.splitting.documents import Document
+from docseam.splitting.opening import Stamp
 
-Stamp = tuple[Path, int, str]  # a file, its size and its version
-_ONE_WRITER = threading.Lock()  # PyMuPDF is not thread-safe
+INDEX_COLUMNS = ("path", "file", "first_page", "last_page", "type", "title", "date", "confidence", "needs_review")
 
 
 @dataclass(frozen=True)
@@ -22,8 +20,10 @@ class Refusal:
     file: str
     error: str
     status: str = "refused"
+    kind: type[InputRefused] = field(default=InputRefused, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the command's JSON line."""
         return {"file": self.file, "status": self.status, "error": self.error}
 
 
@@ -33,57 +33,59 @@ class Result:
     pages: int
     warnings: tuple[str, ...]
     documents: tuple[Document, ...]
+    model: str  # its name
     status: str = "ok"
-    start_chance: tuple[float, ...] = field(default=(), repr=False)  # for each page, that a document starts there
-    stamp: Stamp | None = field(default=None, repr=False, compare=False)
-    password: str | None = field(default=None, repr=False, compare=False)
+    # For each page: the chance that a document starts there, and the quarter turns that set it upright.
+    start_chance: tuple[float, ...] = field(default=(), repr=False)
+    turns: tuple[int, ...] = field(default=(), repr=False)
+    scanned: tuple[int, ...] | None = field(default=None, repr=False)  # the pages that needed OCR, if that is known
+    stamp: Stamp | None = field(default=None, repr=False, compare=False)  # of the input that was read
+    locked: bool = field(default=False, repr=False, compare=False)  # the input needed its password
     skipped: bool = field(default=False, repr=False, compare=False)  # an earlier run had finished it
 
     def to_json(self) -> dict[str, Any]:
+        """Return the command's JSON line."""
         documents = [document.to_json() for document in self.documents]
-        head = {"file": self.file, "status": self.status, "pages": self.pages}
+        head = {"file": self.file, "status": self.status, "model": self.model, "pages": self.pages}
         return head | {"warnings": list(self.warnings), "documents": documents}
 
-    def write(self, folder: Named, overwrite: bool = False) -> Self:
-        """Write the parts to `folder`/NAME/, as the command does. Returns the result with their paths."""
-        from docseam.splitting.opening import opened
-        from docseam.splitting.writing import Target, write
+    @classmethod
+    def from_json(cls, line: dict[str, Any]) -> Self:
+        """Return the result that `to_json` gave this line for."""
+        documents = tuple(map(Document.from_json, line["documents"]))
+        return cls(line["file"], line["pages"], tuple(line["warnings"]), documents, line["model"])
 
-        path = self.stamp[0] if self.stamp else locate(self.file)
-        target = Target(locate(folder) / folder_name(path), overwrite)
-        with _ONE_WRITER, TemporaryDirectory(prefix="docseam-") as scratch:
-            self.check_unchanged()
-            with opened(here := InProcess(Path(scratch)), path, self.password) as source:
-                return self.written(target.folder, write(here, source, self, target))
+    def at(self, paths: Iterable[object]) -> Self:
+        """Return the result with these paths for its parts."""
+        documents = (replace(document, path=str(path)) for document, path in zip(self.documents, paths, strict=True))
+        return replace(self, documents=tuple(documents))
 
-    def parts(self) -> list[Part]:
-        return [
-            Part(document.first_page, document.last_page, part_name(number, len(self.documents), document.type))
-            for number, document in enumerate(self.documents, 1)
-        ]
+    def under(self, folder: Path) -> Self:
+        """Return the result with a folder before its parts' relative paths."""
+        return self.at(folder / (document.path or "") for document in self.documents)
 
-    def written(self, folder: Path, warnings: Sequence[str]) -> Self:
-        paths = (str(folder / part.name) for part in self.parts())
-        documents = tuple(replace(document, path=path) for document, path in zip(self.documents, paths, strict=True))
-        return replace(self, documents=documents, warnings=tuple(dict.fromkeys([*self.warnings, *warnings])))
+    def storable(self) -> Self:
+        """Return the result as it may be kept without encryption: with no words from a locked input."""
+        bare = (replace(document, title=None, date=None) for document in self.documents)
+        return replace(self, documents=tuple(bare)) if self.locked else self
 
-    def check_unchanged(self) -> None:
-        if self.stamp and self.stamp != stamp_of(self.stamp[0]):
-            raise InputRefused("changed while it was being split: split it again")
+    def warned(self, *warnings: str) -> Self:
+        """Return the result with more warnings."""
+        return replace(self, warnings=tuple(dict.fromkeys([*self.warnings, *warnings])))
 
 
-def stamp_of(path: Path) -> Stamp:
-    try:
-        return path.absolute(), *version_of(path)
-    except OSError as error:
-        raise unreadable(error) from error
+@contextmanager
+def indexing(path: Named | None) -> Iterator[Callable[[Result | Refusal], None]]:
+    """Yield what adds a result's parts to the index at `path`, which is written on leaving. None writes no index."""
+    if path is None:
+        yield lambda _: None
+        return
+    from docseam.parts.index import Index
 
+    def add(result: Result | Refusal) -> None:
+        for document in result.documents if isinstance(result, Result) else ():
+            day = document.date and date.fromisoformat(document.date)
+            index.add(vars(document) | {"file": result.file, "date": day})
 
-def unreadable(error: OSError) -> InputRefused:
-    if isinstance(error, FileNotFoundError):
-        return InputRefused("does not exist: check the name and the folder")
-    return InputRefused(f"cannot be read ({error.strerror or error}): check its permissions, and its disk or server")
-
-
-def folder_name(path: Path) -> str:
-    return path.stem.strip(". ") or "file"
+    with Index(Path(path), INDEX_COLUMNS) as index:
+        yield add

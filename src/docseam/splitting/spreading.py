@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from docseam.errors import InputRefused
 from docseam.pages.opening import Input
 from docseam.runtime.workers import Workers, ahead
-from docseam.splitting.batch.inputs import Listed
+from docseam.splitting.batch.inputs import Listed, list_members
+from docseam.splitting.opening import Container, using
 from docseam.splitting.result import Refusal
 
 T = TypeVar("T")
@@ -20,50 +21,71 @@ FILES_AHEAD = 128  # for each worker: results wait their turn, and a slow file m
 
 def map_pages(
     workers: Workers,
-    source: Input,
+    bundle: Input,
     numbers: Sequence[int],
     task: Callable[..., T],
     *arguments: Any,
     spread: int | None = None,
     progress: Progress | None = None,
 ) -> Iterator[T]:
-    """Run `task(source, some numbers, *arguments)` over all the numbers, in order. For `spread`, see `map_files`."""
+    """Yield `task(bundle, some numbers, *arguments)` over all the numbers, in order. For `spread`, see `map_files`."""
 
     def start(some: Sequence[int]) -> "Future[T]":
-        return workers.submit(task, source, some, *arguments)
+        return workers.submit(task, bundle, some, *arguments)
 
     shares = _shares(numbers, spread or 2 * workers.count, workers.span)
     with closing(ahead(start, shares, 4 * workers.count)) as started:
         for some, future in started:
             yield future.result()
             if progress:
-                progress(len(some), source.pages)
+                progress(len(some), bundle.pages)
 
 
 def map_files(
-    workers: Workers, work: Callable[[Listed, int], T], files: Iterable[Listed], window: int = FILES_AHEAD
+    workers: Workers,
+    work: Callable[[Listed, int], T | Container],
+    files: Iterable[Listed],
+    window: int = FILES_AHEAD,
+    most_spread: int | None = None,
 ) -> Iterator[T | Refusal]:
-    """Run `work(file, spread)` on enough files at once to keep every worker busy. Results come in order.
+    """Yield `work(file, spread)` for each file in order, doing enough at once to keep every worker busy.
 
-    `spread` is the least number of tasks that the file should make: 1 until too few files remain to go round.
+    `spread` is the least number of tasks that the file should make: 1 until too few files remain to go round. Where
+    the work finds a container, its members are worked on in its place.
     """
     busy = 2 * workers.count
 
-    def attempt(file: Listed, remaining: int) -> T | Refusal:
-        try:
-            if file.problem:
-                raise InputRefused(file.problem)
-            return work(file, -(-busy // remaining) if workers.count > 1 else 1)
-        except InputRefused as error:
-            return Refusal(str(file.path), str(error))
+    def attempt(file: Listed, remaining: int) -> list[T | Refusal]:
+        return outcomes_of(workers, work, file, min(most_spread or busy, spread_among(workers, remaining)))
 
     threads = ThreadPoolExecutor(busy)
     try:
         counted = _with_remaining(iter(files), busy)
         for _, future in ahead(lambda item: threads.submit(attempt, *item), counted, window * workers.count):
-            yield future.result()
+            yield from future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
+
+
+def spread_among(workers: Workers, files: int) -> int:
+    """Return the least number of tasks that each of so many files should make, to keep every worker busy."""
+    return -(-2 * workers.count // max(1, files)) if workers.count > 1 else 1
+
+
+def outcomes_of(
+    workers: Workers, work: Callable[[Listed, int], T | Container], file: Listed, spread: int
+) -> list[T | Refusal]:
+    """Return what the work makes of one file or of each member, with a refusal for each that it cannot use."""
+    try:
+        if file.problem:
+            raise InputRefused(file.problem)
+        found = work(file, spread)
+    except InputRefused as error:
+        return [Refusal(str(file.file), str(error), kind=type(error))]
+    if not isinstance(found, Container):
+        return [found]
+    with using(workers, found):
+        return list(map_files(workers, work, list_members(file, found), most_spread=spread))
 
 
 def _with_remaining(items: Iterator[T], most: int) -> Iterator[tuple[T, int]]:

@@ -1,31 +1,37 @@
 """Lists the files to split, each with a place for its parts that no other has."""
 
 import os
+import re
 import sqlite3
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from docseam.errors import UsageError
-from docseam.pages.opening import SUFFIXES
+from docseam.parts.naming import MANIFEST, REPLACED, folded, safe_name, shortened
+from docseam.runtime.files import is_litter
 from docseam.runtime.locations import entries, is_remote, reaching
-from docseam.splitting.result import folder_name, unreadable
+from docseam.splitting.opening import Container, InputFile, Member, unreadable
 
-MANIFEST, REPLACED = "_manifest", "_replaced"  # docseam's own, in the output folder
-NOTHING = "holds no PDF, TIFF, JPEG or PNG file: check the folder's name"
+_RECORDS = re.compile(rf"/{MANIFEST}/[0-9a-f]{{32}}\.\w+$|/{REPLACED}/.+\.pdf\.old$")  # in an earlier output folder
+NOTHING = "holds no PDF or other file: check the folder's name"
 
 
 class Listed(NamedTuple):
     path: Path
     place: Path  # of its parts, relative to the output folder
     problem: str = ""
+    member: Member | None = None
+
+    @property
+    def file(self) -> InputFile:
+        return InputFile(self.path, self.member)
 
 
-def list_inputs(paths: Sequence[Path], out: Path | None = None) -> Iterator[Listed]:
-    """Folders are walked lazily, in order of name, and mirrored. `out` is skipped."""
-    skipped = frozenset([_real(out)] if out else [])
+def list_inputs(paths: Sequence[Path], out: Path | None = None, *written: Path) -> Iterator[Listed]:
+    """Yield every file that is not litter, `out` or otherwise `written`. Folders are walked lazily, and mirrored."""
+    skipped = frozenset(map(_real, [out, *written] if out else written))
     given = [(path, _is_folder(path)) for path in paths]
     for path, folder in given:
         if folder and _real(path) in skipped:
@@ -33,6 +39,21 @@ def list_inputs(paths: Sequence[Path], out: Path | None = None) -> Iterator[List
     if len(given) == 1 and given[0][1]:
         return _or_nothing(paths[0], Path(), _walk(paths[0], Path(), skipped))
     return _given(given, skipped)
+
+
+def list_members(listed: Listed, container: Container) -> list[Listed]:
+    """Return a container's members, each with a place directly below the container's."""
+    with closing(_Names(listed.place)) as names:
+        return [Listed(listed.path, names.claim(_stem(member)), "", member) for member in container.members]
+
+
+def folder_name(path: Path) -> str:
+    """Return the name of the folder for a file's parts."""
+    return path.stem.strip(". ") or "file"
+
+
+def _stem(member: Member) -> str:
+    return safe_name(re.sub(r"\.\w{1,5}$", "", member.name), 120) or "file"
 
 
 def _given(given: Iterable[tuple[Path, bool]], skipped: frozenset[str]) -> Iterator[Listed]:
@@ -51,23 +72,20 @@ def _or_nothing(folder: Path, place: Path, found: Iterator[Listed]) -> Iterator[
 
 
 def _walk(folder: Path, under: Path, skipped: frozenset[str]) -> Iterator[Listed]:
-    skipped |= {_real(folder)}  # a link may lead back here
+    skipped |= {here := _real(folder)}  # a link may lead back here
     with closing(_Names(under)) as names:
         try:
-            listed = names.sorted(entry for entry in entries(folder) if _wanted(*entry))
+            listed = names.sorted(entry for entry in entries(folder) if entry[0] and not is_litter(entry[0]))
         except OSError as error:
             yield Listed(folder, under, str(unreadable(error)))
             return
         for name, is_folder in listed:
             path = folder / name
             if not is_folder:
-                yield Listed(path, names.claim(folder_name(path)))
-            elif (real := _real(path)) not in skipped and not _real(folder).startswith(f"{real}/"):
+                if f"{here}/{name}" not in skipped and not _RECORDS.search(f"{here}/{name}"):
+                    yield Listed(path, names.claim(folder_name(path)))
+            elif (real := _real(path)) not in skipped and not here.startswith(f"{real}/"):
                 yield from _walk(path, names.claim(name), skipped)
-
-
-def _wanted(name: str, is_folder: bool) -> bool:
-    return name[:1] not in ("", ".") and (is_folder or os.path.splitext(name)[1].lower() in SUFFIXES)  # noqa: PTH122
 
 
 def _is_folder(path: Path) -> bool:
@@ -102,14 +120,14 @@ class _Names:
         return ((os.fsdecode(name), folder) for name, folder in listed)
 
     def claim(self, stem: str) -> Path:
-        """Names that differ only in case or in how an accent is written are one name on some disks."""
+        """Return a place with this name, or with a number after it if the name is taken."""
         name = stem
         while self._use(name) > 1:
-            name = f"{stem}_{self._use(f'{stem}/') + 1}"  # no name has a slash, so that one counts the tries
+            name = f"{shortened(stem)}_{self._use(f'{stem}/') + 1}"  # no name has a slash, so that one counts the tries
         return self._under / name
 
     def _use(self, name: str) -> int:
-        key = os.fsencode(unicodedata.normalize("NFC", name).casefold())
+        key = os.fsencode(folded(name))
         query = "INSERT INTO taken VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET uses = uses + 1"
         self._store.execute(query, [key])
         return int(self._store.execute("SELECT uses FROM taken WHERE name = ?", [key]).fetchone()[0])

@@ -1,100 +1,67 @@
-"""The record of what is in an output folder: a file of one JSON line for each input.
+"""The record of which inputs are done: a folder with a file of one JSON line for each.
 
 A row is written whole, after the parts, by whoever wrote those. So there is nothing to merge, lock or load.
 """
 
 import json
-import os
 import time
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from docseam.parts.naming import MANIFEST
 from docseam.runtime.files import digest
-from docseam.runtime.locations import is_remote, read_whole, remove, versions_in, write_whole
-from docseam.splitting.batch.inputs import MANIFEST, REPLACED
-from docseam.splitting.documents import Document
-from docseam.splitting.result import Result, stamp_of
-from docseam.splitting.writing import Target
+from docseam.runtime.locations import is_remote, read_whole, remove, write_whole
+from docseam.splitting.opening import stamp_of
+
+Row = dict[str, Any]
+_COLUMNS = ("file", "status", "error", "sha256", "pages")  # in every row, so that all rows make one table
 
 
-@dataclass(frozen=True)
-class Entry:
-    """One input's row."""
+class Manifest(NamedTuple):
+    folder: Path  # that holds it
 
-    out: Path
-    overwrite: bool
-    model: str
-    model_version: str
-    path: Path
-    place: Path
+    def read(self, *key: object) -> Row:
+        """Return a row, or an empty one if there is none that is whole."""
+        return _read(self._file(key))
 
-    @property
-    def folder(self) -> Path:
-        return self.out / self.place.as_posix()
+    def write(self, row: Row, *key: object) -> Path:
+        """Write a row, all of it or nothing, and return its file."""
+        row = dict.fromkeys(_COLUMNS) | {"warnings": [], "documents": []} | row | {"time": now()}
+        write_whole(file := self._file(key), f"{storable(json.dumps(row, ensure_ascii=False))}\n".encode())
+        return file
 
-    def mark(self) -> str:
-        """Changes whenever the input may have. Unlike a file's date, the time of its last change cannot be set."""
-        _, size, version = stamp_of(self.path)
-        return f"{size} {version}" if is_remote(self.path) else f"{size} {version} {self.path.stat().st_ctime_ns}"
+    def remove(self, *key: object) -> None:
+        """Remove a row, if it is there."""
+        remove(self._file(key))
 
-    def finished(self, **same: str | None) -> Result | None:
-        """The earlier result, if it has these values, came from this model, and its parts are as they were written."""
-        row = self._earlier
-        if self.overwrite or any(row.get(key) != value for key, value in same.items()):
-            return None
-        with suppress(OSError, KeyError, TypeError):
-            present = versions_in(self.folder).values()
-            if row["model_version"] == self.model_version and set(row["parts"]) <= set(present):
-                found = (Document.from_json(each) for each in row["documents"])
-                stamp = stamp_of(self.path)
-                return Result(row["file"], row["pages"], tuple(row["warnings"]), (*found,), stamp=stamp, skipped=True)
-        return None
+    def rows(self) -> Iterator[Row]:
+        """Yield every row, in no order."""
+        return filter(None, map(_read, (self.folder / MANIFEST).glob("*.jsonl")))
 
-    def target(self) -> Target:
-        ours = self._earlier.get("file") == _encoded(str(self.path)).decode()
-        attic = self.out / REPLACED / self.place.as_posix() / f"{_now().replace(':', '')}-{os.urandom(3).hex()}"
-        return Target(self.folder, self.overwrite, frozenset(self._earlier["parts"] if ours else ()), attic)
-
-    def record(self, result: Result, sha256: str | None, mark: str) -> None:
-        names = {part.name for part in result.parts()}
-        parts = [version for name, version in versions_in(self.folder).items() if name in names]
-        found = result.written(self.place, ()).to_json()
-        self._write(self._file(), found | {"sha256": sha256, "mark": mark, "parts": sorted(parts)})
-        self.clear_refusal()
-
-    def record_refusal(self, error: str) -> None:
-        """In a row of its own, since parts from before may still be there."""
-        with suppress(OSError):  # the disk may be the very cause
-            self._write(self._file(self.path), {"status": "refused", "error": error})
-
-    def clear_refusal(self) -> None:
-        with suppress(OSError):
-            remove(self._file(self.path))
-
-    @cached_property
-    def _earlier(self) -> dict[str, Any]:
-        with suppress(OSError, ValueError):
-            if isinstance(row := json.loads(read_whole(self._file())), dict) and isinstance(row.get("parts"), list):
-                return row
-        return {}
-
-    def _file(self, *more: Path) -> Path:
-        return self.out / MANIFEST / f"{digest(*map(str, (self.place, *more)))[:32]}.jsonl"
-
-    def _write(self, file: Path, values: dict[str, Any]) -> None:
-        row: dict[str, Any] = dict.fromkeys(("file", "status", "error", "sha256", "pages"))
-        row |= {"warnings": [], "documents": []} | values
-        row |= {"file": str(self.path), "model": self.model, "model_version": self.model_version, "time": _now()}
-        write_whole(file, _encoded(json.dumps(row, ensure_ascii=False) + "\n"))
+    def _file(self, key: tuple[object, ...]) -> Path:
+        return self.folder / MANIFEST / f"{digest(*map(str, key))[:32]}.jsonl"
 
 
-def _encoded(text: str) -> bytes:
-    """A file name that is not UTF-8 must not spoil the table."""
-    return text.encode(errors="replace")
+def mark_of(path: Path) -> str:
+    """Return what changes whenever an input may have. Unlike a file's date, its time of change cannot be set."""
+    _, size, version = stamp_of(path)
+    return f"{size} {version}" if is_remote(path) else f"{size} {version} {path.stat().st_ctime_ns}"
 
 
-def _now() -> str:
+def storable(text: str) -> str:
+    """Return the text as a row holds it: a file name that is not UTF-8 must not spoil the table."""
+    return text.encode(errors="replace").decode()
+
+
+def now() -> str:
+    """Return the time in UTC, as rows give it."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def _read(file: Path) -> Row:
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        if isinstance(row := json.loads(read_whole(file)), dict):
+            return row
+    return {}
