@@ -43,7 +43,7 @@ def retrain(workspace: str, dask: Settings | None = None) -> State:
 @flow(name="docseam-watch", persist_result=False)
 def watch(workspace: str, inbox: str, out: str, quiet_seconds: float = 10, dask: Settings | None = None) -> State:
     """Split the files that have arrived in `inbox` with the workspace's champion."""
-    from docseam.mailroom.inbox import split_arrivals
+    from docseam.mailroom.watching import split_arrivals
 
     results = split_arrivals(Path(inbox), Path(out), Workspace(workspace), quiet_seconds, dask)
     lines = [result.to_json() for result in results]

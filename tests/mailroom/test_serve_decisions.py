@@ -15,7 +15,7 @@ from serving import numbered, serve, texts, unzipped
 from docseam.corpus.labels import read_labels
 from docseam.corpus.sources import list_source
 from docseam.errors import UsageError
-from docseam.mailroom.store import FORMAT, Store
+from docseam.mailroom.store import STEPS, Store
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,8 @@ def test_only_an_accepted_bundle_teaches(server):
     bundle |= server.decide(bundle, {1: "nda", 3: "Unknown", 4: "nda"}, accepted=True).json()
     path, spans = taught(server.workspace, bundle)
     assert (path.read_bytes(), spans) == (content, [(1, 2, "nda"), (3, 3, ""), (4, 4, "nda")])
-    assert server.upload("/v1/bundles", content, "again.pdf").json() == {"id": bundle["id"], "new": False}
+    again = server.upload("/v1/bundles", content, "again.pdf").json()
+    assert (again["id"], again["new"]) == (bundle["id"], False)
 
     bundle |= server.decide(bundle, {1: "nda"}).json()
     assert (taught(server.workspace, bundle), path.exists()) == (None, False)
@@ -126,14 +127,13 @@ def test_decisions_outlive_a_crash_and_a_move_and_spare_other_rows(tmp_path):
         begun = server.get(f"/v1/bundles/{begun['id']}").json()
         assert "labels.csv" in server.decide(begun, {1: "b"}, accepted=True).json()["error"]
         assert server.get(f"/v1/bundles/{begun['id']}").json() == begun
-    assert (tmp_path / "there" / "review" / ".gitignore").read_text() == "*\n"
 
 
 def test_a_newer_format_is_left_alone(tmp_path):
     Store(tmp_path)
     with closing(sqlite3.connect(tmp_path / "review.db")) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
-        db.execute(f"PRAGMA user_version = {FORMAT + 1}")
+        assert db.execute("PRAGMA user_version").fetchone() == (len(STEPS),)
+        db.execute(f"PRAGMA user_version = {len(STEPS) + 1}")
     with pytest.raises(UsageError, match="newer docseam"):
         Store(tmp_path)
 

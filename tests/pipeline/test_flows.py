@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -13,7 +12,6 @@ from support import copy_workspace, docseam, until
 
 from docseam.demo.archive import write_archive, write_dossier
 from docseam.errors import UsageError
-from docseam.mailroom.inbox import split_arrivals
 from docseam.pipeline import data
 from docseam.pipeline.dask_runner import dask_runner
 from docseam.registry import refs
@@ -122,25 +120,3 @@ def test_the_retrain_flow_can_be_called_without_a_server(first_run, tmp_path):
     env = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect"), "PYTHONPATH": str(DEPLOYMENTS.parent)}
     assert "is the first champion" in subprocess.check_output([sys.executable, "-c", call], env=env, text=True)
     assert (root / data.REPORT).exists()
-
-
-def test_a_file_is_split_once_and_only_when_it_is_completely_written(first_run, tmp_path, monkeypatch):
-    workspace = Workspace(copy_workspace(first_run.root, tmp_path / "workspace"))
-    inbox, out, path = tmp_path / "inbox", tmp_path / "out", tmp_path / "inbox/scan.pdf"
-
-    def arrivals():
-        return [result.to_json()["status"] for result in split_arrivals(inbox, out, workspace, 0)]
-
-    write_dossier(path, TYPES, documents=2, scanned=0)
-    whole = path.read_bytes()
-    with path.open("wb", buffering=0) as stalled:
-        assert arrivals() == []
-        stalled.write(whole[:999])
-        assert arrivals() == []
-    with monkeypatch.context() as patch:  # the rest comes during the wait, from a machine whose processes are unseen
-        patch.setattr("docseam.mailroom.inbox.time", SimpleNamespace(sleep=lambda _: path.write_bytes(whole)))
-        assert arrivals() == []
-    assert (arrivals(), arrivals()) == (["ok"], [])
-    write_dossier(path, TYPES, documents=2, scanned=0, seed=2)  # a scanner uses its names again
-    assert arrivals() == ["ok"]
-    assert len(list(out.glob("scan-*/"))) == 2

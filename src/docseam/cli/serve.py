@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from docseam.cli.common import ModelOption, PasswordOption, WorkersOption, WorkspaceOption, one_thread, password_from
+from docseam.cli.common import (
+    DropBlanks,
+    IndexOption,
+    ModelOption,
+    NameOption,
+    PasswordOption,
+    Searchable,
+    Upright,
+    WorkersOption,
+    WorkspaceOption,
+    one_thread,
+    password_from,
+)
 from docseam.errors import UsageError
 
 if TYPE_CHECKING:
@@ -26,13 +38,31 @@ def serve(
     max_upload: Annotated[int, typer.Option(min=1, metavar="MB", help="A larger upload gets 413.")] = 1000,
     max_waiting: Annotated[int, typer.Option(min=1, metavar="N", help="More uploads, or jobs, get 429.")] = 64,
     password_file: PasswordOption = None,
+    inbox: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Split what arrives in this folder, and deliver the parts.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Where parts are delivered. [default: WORKSPACE/out]"),
+    ] = None,
+    quiet_seconds: Annotated[
+        float, typer.Option(min=0, metavar="N", help="How long a new file, or an acceptance, must stay the same.")
+    ] = 5,
+    searchable: Searchable = False,
+    upright: Upright = False,
+    drop_blanks: DropBlanks = False,
+    name: NameOption = None,
+    index: IndexOption = None,
 ) -> None:
-    """Review and correct splits in a browser, and split files over HTTP."""
+    """Review and correct splits in a browser, split files over HTTP, and run a mailroom."""
     one_thread()
     import logging
 
     import uvicorn
 
+    from docseam.mailroom.inbox import Inbox
+    from docseam.mailroom.outbox import Outbox
+    from docseam.parts.options import PartOptions
     from docseam.web.app import create_app
     from docseam.web.guard import is_loopback
     from docseam.web.limits import Limits
@@ -47,7 +77,12 @@ def serve(
         )
     logging.basicConfig(format="%(message)s")
     logging.getLogger("docseam").setLevel(logging.INFO)
-    service = Service(Workspace(workspace), model, workers, password_from(password_file))
+    password, options = password_from(password_file), PartOptions(searchable, upright, drop_blanks, name)
+    if not inbox and (out or index):
+        raise UsageError("--out and --index are for the parts of an inbox: add --inbox DIR")
+    outbox = Outbox(out or workspace / "out", workspace, options, index)
+    watched = Inbox(inbox, outbox, password, quiet_seconds) if inbox else None
+    service = Service(Workspace(workspace), model, workers, password, options, watched)
     with _listen(host, port) as listener:  # only now, so that no forked worker holds the port
         app = create_app(service, Limits(max_upload, max_waiting), token)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

@@ -31,7 +31,7 @@ class Decisions:
             if accepted:
                 self._reviewed.add(replace(bundle, documents=documents), self._store.original(id))
             elif bundle.status == "accepted":
-                self._reviewed.withdraw(id)
+                self._reviewed.withdraw(bundle)
         return revision + 1
 
     def remove(self, id: str, revision: int) -> None:
@@ -41,7 +41,7 @@ class Decisions:
                 raise Conflict(STALE)
             records.delete(id)
             if bundle.status == "accepted":
-                self._reviewed.withdraw(id)
+                self._reviewed.withdraw(bundle)
 
     def mend(self) -> None:
         """Put back the accepted bundles that the source lacks, as it may after a crash."""

@@ -1,82 +1,100 @@
-"""Splits what arrives in a folder, each file once, when it is completely written. The folder is never changed."""
+"""Finds the files in a folder that are new and completely written. The folder is never changed."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-import psutil
-
-import docseam
 from docseam.errors import InputRefused, UsageError
-from docseam.pipeline.dask_runner import Settings, on_dask
-from docseam.registry import drift
-from docseam.runtime.files import digest, file_digest, read_json, write_json, write_text
-from docseam.splitting.batch.inputs import Listed, list_inputs
-from docseam.splitting.result import Refusal, Result, folder_name
-from docseam.splitting.spreading import map_files
-from docseam.workspace.paths import Workspace
+from docseam.mailroom.arrivals import arrival_of
+from docseam.mailroom.outbox import Outbox
+from docseam.mailroom.settling import Settling, being_written, unfinished
+from docseam.runtime.files import digest, legible
+from docseam.splitting.batch.inputs import NOTHING, list_inputs
+from docseam.splitting.batch.manifest import mark_of
 
-DONE = ".done"  # in the output folder: an empty file for each state of an input that has been handled
-
-
-def split_arrivals(
-    inbox: Path, out: Path, workspace: Workspace, quiet_seconds: float, dask: Settings | None = None
-) -> Iterator[Result | Refusal]:
-    """Each file gets `out`/NAME-HASH/ and then NAME-HASH.json, so a name that a scanner reuses overwrites nothing."""
-    if not inbox.is_dir():
-        raise UsageError(f"the watched folder {inbox} is not there")
-    ready = _complete(inbox, out, quiet_seconds)
-    if not ready:
-        return
-    with on_dask(dask), docseam.load(None, workspace.root) as splitter:
-        splitter.workers.require(inbox, out)
-
-        def split_one(file: Listed, _: int) -> Result | Refusal | None:
-            try:
-                folder = out / file.place.parent / f"{folder_name(file.path)}-{file_digest(file.path)[:8]}"
-            except OSError as error:  # tried again next time
-                return Refusal(str(file.path), f"cannot be read ({error.strerror})")
-            row = folder.with_name(f"{folder.name}.json")
-            result: Result | Refusal | None = None
-            if not (row.exists() and read_json(row)["status"] == "ok"):  # or it was only touched, or sent twice
-                try:
-                    result = splitter.split(
-                        file.path, os.environ.get("DOCSEAM_PASSWORD"), parts_folder=folder, overwrite=True
-                    )
-                except InputRefused as error:
-                    if isinstance(error.__cause__, OSError):  # such as a full disk: not the file's fault
-                        raise
-                    result = Refusal(str(file.path), str(error))
-                write_json(row, result.to_json())
-                drift.record(workspace, splitter.folder, result)
-            write_text(out / DONE / ready[file], "")
-            return result
-
-        yield from filter(None, map_files(splitter.workers, split_one, ready))
+OVERDUE_SECONDS = 600  # after which a file that is still unfinished is reported
+FIRST_PAUSE, LONGEST_PAUSE = 2, 300  # seconds, after a failure whose cause may pass
 
 
-def _complete(inbox: Path, out: Path, quiet_seconds: float) -> dict[Listed, str]:
-    """The new files that stay the same for a while, and that no process here is writing. Each with its state."""
-    states = ((file, _state(file.path)) for file in list_inputs([inbox], out) if not file.problem)
-    new = {file: state for file, state in states if state and not (out / DONE / state).exists()}
-    if not new:
-        return {}
-    time.sleep(quiet_seconds)
-    busy = {
-        Path(file.path)
-        for process in psutil.process_iter(["open_files"])
-        for file in process.info["open_files"] or ()
-        if getattr(file, "mode", "r") != "r"
-    }
-    still = {file: state for file, state in new.items() if state == _state(file.path)}
-    return {file: state for file, state in still.items() if file.path.resolve() not in busy}
+class _Retry(NamedTuple):
+    when: float = 0
+    pause: float = FIRST_PAUSE / 2
+    why: str = ""
 
 
-def _state(path: Path) -> str:
-    with suppress(OSError):
+class Inbox:
+    def __init__(self, folder: Path, outbox: Outbox, password: str | None, quiet_seconds: float) -> None:
+        if not folder.is_dir():
+            raise UsageError(f"the watched folder {folder} is not there")
+        if folder.resolve().is_relative_to(outbox.out.resolve()):
+            raise UsageError(f"the watched folder {folder} lies in the output folder: choose another --out")
+        if outbox.workspace.resolve().is_relative_to(folder.resolve()):
+            raise UsageError(f"the watched folder {folder} holds the workspace: give it a folder of its own")
+        self.folder, self.outbox, self.password, self.quiet_seconds = folder.absolute(), outbox, password, quiet_seconds
+        self._quiet, self._overdue = Settling[Path](quiet_seconds), Settling[Path](OVERDUE_SECONDS)
+        self._taken: dict[Path, str] = {}  # each with its mark, to spare reading the manifest at every look
+        self._retries: dict[Path, _Retry] = {}
+        self._problems: list[str] = []
+        self.settling = 0  # how many new files have not been quiet for long enough
+
+    @property
+    def troubles(self) -> list[str]:
+        """Return why each file that is stuck has not been taken yet."""
+        return self._problems + [retry.why for retry in list(self._retries.values())]
+
+    def look(self) -> dict[Path, str]:
+        """Return the new files that have stayed the same for long enough, each with its mark."""
+        problems: list[str] = []
+        marks = dict(self._marks(problems))
+        self._taken = {path: mark for path, mark in marks.items() if self._is_taken(path, mark)}
+        new = {path: mark for path, mark in marks.items() if path not in self._taken}
+        self._retries = {path: retry for path, retry in self._retries.items() if path in new}
+        early = {path: new.pop(path) for path in list(new) if unfinished(path)}
+        overdue = self._overdue.settled(early)
+        self._problems = problems + [f"{legible(path)} is still empty, or has a temporary name" for path in overdue]
+        quiet = self._quiet.settled(new)
+        self.settling = len(new) - len(quiet)
+        due = [path for path in quiet if self._retries.get(path, _Retry()).when <= time.monotonic()]
+        busy = being_written() if due else set()
+        return {path: new[path] for path in due if path.resolve() not in busy}
+
+    def record(self, path: Path, mark: str, locked: bool) -> None:
+        """Note that a file is dealt with. One that lacked its password is taken again by a run that has one."""
+        row = {"file": str(path), "status": "taken", "mark": mark, "locked": locked}
+        self.outbox.manifest.write(row, path.relative_to(self.folder))
+        self._taken[path] = mark
+        self._retries.pop(path, None)
+
+    def postpone(self, path: Path, why: str) -> None:
+        """Try a file again later, after an ever longer pause."""
+        pause = min(2 * self._retries.get(path, _Retry()).pause, LONGEST_PAUSE)
+        self._retries[path] = _Retry(time.monotonic() + pause, pause, why)
+
+    def _marks(self, problems: list[str]) -> Iterator[tuple[Path, str]]:
+        for file in list_inputs([self.folder], self.outbox.out, *filter(None, [self.outbox.index])):
+            if not file.problem:
+                with suppress(InputRefused, OSError):  # it is gone again
+                    yield file.path, mark_of(file.path)
+            elif file.problem != NOTHING:
+                problems.append(f"{legible(file.path)} {file.problem}")
+
+    def _is_taken(self, path: Path, mark: str) -> bool:
+        if self._taken.get(path) == mark:
+            return True
+        with suppress(OSError):
+            self._adopt(path, mark)
+        row = self.outbox.manifest.read(path.relative_to(self.folder))
+        return row.get("mark") == mark and not (row["locked"] and self.password)
+
+    def _adopt(self, path: Path, mark: str) -> None:
+        """Turn the mark that docseam 0.1 left in `.done` into a row."""
         status = path.stat()
-        if status.st_size:  # some scanners create the file long before they fill it
-            return digest(str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)[:32]
-    return ""
+        done = (
+            self.outbox.out / ".done" / digest(str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)[:32]
+        )
+        if done.exists() and not self.outbox.manifest.read(path.relative_to(self.folder)):
+            arrival = arrival_of(path, self.folder)
+            line = self.outbox.line_at(f"{arrival.place}-{arrival.content[:8]}")
+            self.record(path, mark, locked="password" in str(line.get("error")))

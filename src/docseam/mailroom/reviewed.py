@@ -2,7 +2,7 @@
 
 import csv
 import io
-import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from docseam.corpus.labels import Row, as_text, read_rows
@@ -20,7 +20,7 @@ class Reviewed:
 
     def add(self, bundle: Bundle, original: Path) -> None:
         """The file goes first, so that the labels never name one that is missing."""
-        others, file = self._rows_without(bundle.id), f"{_home(bundle.id)}/{disk_name(bundle.name)}"
+        others, file = self._rows_without(bundle.id), _file(bundle)
         with original.open("rb") as content:
             keep(content, self._folder / file)
         own = [
@@ -30,9 +30,12 @@ class Reviewed:
         ]
         self._write(others + own)
 
-    def withdraw(self, id: str) -> None:
-        self._write(self._rows_without(id))
-        shutil.rmtree(self._folder / _home(id), ignore_errors=True)
+    def withdraw(self, bundle: Bundle) -> None:
+        """Take a bundle's rows out, and its file. Anything else that lies in its folder stays."""
+        self._write(self._rows_without(bundle.id))
+        (self._folder / _file(bundle)).unlink(missing_ok=True)
+        with suppress(OSError):
+            (self._folder / _home(bundle.id)).rmdir()
 
     def lacking(self, ids: list[str]) -> list[str]:
         present = {_home_of(row) for row in self._rows()}
@@ -54,6 +57,10 @@ class Reviewed:
         writer.writerows(row | {name: as_text(row[name]) for name in ("file", "type")} for row in rows)
         # Spreadsheets need the byte order mark to read anything beyond ASCII.
         keep(io.BytesIO(text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")), self._labels)
+
+
+def _file(bundle: Bundle) -> str:
+    return f"{_home(bundle.id)}/{disk_name(bundle.name)}"
 
 
 def _home(id: str) -> str:

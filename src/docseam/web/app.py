@@ -20,6 +20,8 @@ STATIC = Path(__file__).parent / "static"
 
 
 def create_app(service: Service, limits: Limits, token: str | None) -> FastAPI:
+    """Return the application, which runs the service for as long as it is served."""
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with service.running():
@@ -33,7 +35,7 @@ def create_app(service: Service, limits: Limits, token: str | None) -> FastAPI:
         docs_url=None,  # FastAPI's own pages load scripts from a CDN
         redoc_url=None,
         dependencies=[Depends(HTTPBearer(auto_error=False))] if token else [],  # for the OpenAPI page; Guard checks
-        form_limits={"max_files": 1, "max_fields": 8},
+        form_limits={"max_files": 1, "max_fields": 12},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service, app.state.limits = service, limits

@@ -7,10 +7,11 @@ from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
 
 from docseam.mailroom.store import Missing
+from docseam.mailroom.uploads import queue_upload
 from docseam.runtime.files import write_text
-from docseam.web.archives import write_stored, zipped
+from docseam.web.archives import Asked
 from docseam.web.pictures import Size, picture
-from docseam.web.schemas import PROBLEMS, ZIP, Added, Decision, Details, Queue, Saved
+from docseam.web.schemas import PROBLEMS, ZIP, Added, Decision, Details, Password, Queue, Saved, Unlocking
 from docseam.web.service import Scratch, Served, Service
 
 router = APIRouter(prefix="/v1/bundles", tags=["reviewing"], responses=PROBLEMS)
@@ -23,14 +24,17 @@ def queue(service: Served) -> Queue:
     for row in rows:
         row["pages_done"], row["pages"] = service.intake.progress.get(row["id"], (0, row["pages"]))
     model = {"name": loaded.name, "id": loaded.id} if loaded else None
-    return Queue.model_validate({"model": model, "outdated": len(_outdated(service, rows)), "bundles": rows})
+    outdated, troubles = len(_outdated(service, rows)), service.mailroom.troubles if service.mailroom else []
+    return Queue.model_validate({"model": model, "outdated": outdated, "bundles": rows, "troubles": troubles})
 
 
 @router.post("", status_code=202)
-def add_bundle(service: Served, file: UploadFile) -> Added:
-    """Put a file in the queue."""
-    id, new = service.intake.add(file.file, file.filename or "file", "review")
-    return Added(id=id, new=new)
+def add_bundle(service: Served, file: UploadFile, password: Password = None) -> Added:
+    """Put a file in the queue, or each file of a ZIP archive or an e-mail."""
+    name, password = file.filename or "file", password or service.password
+    files = queue_upload(service.intake, service.workers, service.scratch, file.file, name, password)
+    first, new = next((one.id for one in files if one.id), None), any(one.new for one in files)
+    return Added.model_validate({"id": first, "new": new, "files": [one._asdict() for one in files]})
 
 
 @router.post("/split-again", status_code=204)
@@ -56,6 +60,12 @@ def decide(service: Served, id: str, decision: Decision) -> Saved:
     return Saved(revision=service.decisions.save(id, decision.revision, documents, decision.accepted))
 
 
+@router.post("/{id}/password", status_code=204)
+def unlock(service: Served, id: str, given: Unlocking) -> None:
+    """Give a locked bundle's password, which is never stored. 422 if it is wrong."""
+    service.intake.unlock(id, given.password)
+
+
 @router.delete("/{id}", status_code=204)
 def remove_bundle(service: Served, id: str, revision: int) -> None:
     """Delete a bundle with its decisions, also from the training source."""
@@ -74,15 +84,15 @@ def page_picture(service: Served, id: str, page: int, size: Size = "small") -> R
 
 
 @router.get("/{id}/parts", response_class=FileResponse, responses=ZIP)
-async def bundle_parts(service: Served, scratch: Scratch, id: str) -> Response:
+async def bundle_parts(service: Served, scratch: Scratch, packing: Asked, id: str) -> Response:
     """A ZIP of the parts as decided so far, with `warnings.txt` if there are any."""
 
     def pack() -> Response:
         found, folder = service.store.get(id, "review"), scratch / "parts"
-        _, warnings = write_stored(service, found, folder)
-        if warnings:
-            write_text(folder / "warnings.txt", "".join(f"{warning}\n" for warning in warnings))
-        return zipped(folder, found.name)
+        result = service.intake.write(found, packing.into(folder, found.name))
+        if result.warnings:
+            write_text(folder / "warnings.txt", "".join(f"{warning}\n" for warning in result.warnings))
+        return packing.zipped(folder, found.name, [result])
 
     return await to_thread.run_sync(pack, limiter=service.turns)
 

@@ -3,11 +3,14 @@
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
+from fastapi import Form
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from docseam.mailroom.disk import printable
 from docseam.mailroom.store import Status
 from docseam.splitting.documents import Document
+
+Password = Annotated[str | None, Form(description="For an encrypted file. It is never stored.")]
 
 
 class Problem(BaseModel):
@@ -31,9 +34,18 @@ class Split(BaseModel):
 
     file: str
     status: Literal["ok"]
+    model: str
     pages: int
     warnings: list[str]
     documents: list[Document]
+
+
+class Members(BaseModel):
+    """The answer for a ZIP archive or an e-mail."""
+
+    file: str
+    status: Literal["ok"]
+    members: list[Split | Problem] = Field(description="A result or a refusal for each file inside.")
 
 
 class Job(BaseModel):
@@ -76,9 +88,21 @@ class Saved(BaseModel):
     revision: int
 
 
-class Added(BaseModel):
-    id: str
+class AddedFile(BaseModel):
+    id: str | None = Field(description="Null if it could not be unpacked.")
+    name: str
     new: bool = Field(description="False if a bundle with the same bytes was there already.")
+    error: str | None
+
+
+class Added(BaseModel):
+    id: str | None = Field(description="Of the first file that is in the queue.")
+    new: bool = Field(description="Whether any file is new.")
+    files: list[AddedFile] = Field(description="The upload itself, or each file in a ZIP archive or an e-mail.")
+
+
+class Unlocking(BaseModel):
+    password: str
 
 
 class Entry(BaseModel):
@@ -88,6 +112,8 @@ class Entry(BaseModel):
     error: str | None
     pages: int
     pages_done: int = 0
+    locked: bool = Field(description="Whether it needs a password.")
+    delivery: Literal["due", "done"] | None = Field(description="Only for a file from the inbox.")
     confidence: float | None = Field(description="The model's, of the least certain document.")
     flagged: int = Field(description="How many documents the model wants reviewed.")
     revision: int
@@ -98,6 +124,7 @@ class Queue(BaseModel):
     model: Model | None
     outdated: int = Field(description="Untouched bundles that this model has not split.")
     bundles: list[Entry]
+    troubles: list[str] = Field(description="What keeps the inbox's files from being taken or delivered just now.")
 
 
 class Details(Entry):

@@ -1,26 +1,28 @@
 """The routes for programs: split now, or as a job."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Any
 
 from anyio import to_thread
-from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFile
+from fastapi import APIRouter, HTTPException, Request, Response, UploadFile
 from fastapi.responses import FileResponse, JSONResponse
 
-from docseam.errors import InputRefused
 from docseam.mailroom.champion import Loaded
-from docseam.mailroom.store import Bundle
+from docseam.mailroom.stored import result_of
 from docseam.runtime.files import write_json
-from docseam.splitting.result import Refusal
-from docseam.web.archives import write_stored, zipped
+from docseam.splitting.batch.inputs import Listed
+from docseam.splitting.opening import Container
+from docseam.splitting.result import Refusal, Result
+from docseam.splitting.spreading import outcomes_of, spread_among
+from docseam.web.archives import Asked, Packing, Posted
 from docseam.web.limits import busy
-from docseam.web.schemas import PROBLEMS, ZIP, Health, Job, Model, Split
+from docseam.web.schemas import PROBLEMS, ZIP, Health, Job, Members, Model, Password, Split
 from docseam.web.service import Scratch, Served, Service
 
 router = APIRouter(tags=["splitting"], responses=PROBLEMS)
-Password = Annotated[str | None, Form(description="For an encrypted PDF. It is never stored.")]
 RESULT = "result.json"
 
 
@@ -31,21 +33,23 @@ def health(service: Served) -> Health:
     return Health(model=Model(name=loaded.name, id=loaded.id) if loaded else None)
 
 
-@router.post("/v1/split", response_model=Split)
+@router.post("/v1/split", response_model=Split | Members)
 async def split(service: Served, file: UploadFile, password: Password = None) -> Response:
-    """Find the documents in a PDF, TIFF, JPEG or PNG file."""
+    """Find the documents in a PDF or an image, or in each file of a ZIP archive or an e-mail."""
 
     def answer() -> Response:  # Scratch would take two more turns in a thread, which small files notice
-        with TemporaryDirectory(prefix="docseam-") as scratch:
-            return _split(service, file, password, Path(scratch), False)
+        with TemporaryDirectory(dir=service.scratch) as scratch:
+            return _split(service, file, password, Path(scratch), None)
 
     return await to_thread.run_sync(answer, limiter=service.turns)
 
 
 @router.post("/v1/split/parts", response_class=FileResponse, responses=ZIP)
-async def split_into_parts(service: Served, scratch: Scratch, file: UploadFile, password: Password = None) -> Response:
+async def split_into_parts(
+    service: Served, scratch: Scratch, packing: Posted, file: UploadFile, password: Password = None
+) -> Response:
     """Split a file, and return a ZIP of its parts with `result.json`."""
-    return await to_thread.run_sync(_split, service, file, password, scratch, True, limiter=service.turns)
+    return await to_thread.run_sync(_split, service, file, password, scratch, packing, limiter=service.turns)
 
 
 @router.post("/v1/jobs", status_code=202)
@@ -68,21 +72,20 @@ def job(service: Served, id: str) -> Job:
     bundle = service.store.get(id, "job")
     status = {"ready": "ok", "waiting": "running" if progress else "waiting"}.get(bundle.status, bundle.status)
     done, pages = progress if progress and status == "running" else (bundle.pages, bundle.pages)
-    result = _result(bundle) if status == "ok" else None
+    result = result_of(bundle).to_json() if status == "ok" else None
     head = {"id": id, "file": bundle.name, "status": status, "error": bundle.error}
     return Job.model_validate(head | {"pages_done": done, "pages": pages, "result": result})
 
 
 @router.get("/v1/jobs/{id}/parts", response_class=FileResponse, responses=ZIP)
-async def job_parts(service: Served, scratch: Scratch, id: str) -> Response:
+async def job_parts(service: Served, scratch: Scratch, packing: Asked, id: str) -> Response:
     """A ZIP of a finished job's parts, with `result.json`."""
 
     def pack() -> Response:
         bundle, folder = service.store.get(id, "job"), scratch / "parts"
-        parts, warnings = write_stored(service, bundle, folder)
-        documents = [document | {"path": part.name} for document, part in zip(bundle.suggested, parts, strict=True)]
-        write_json(folder / RESULT, _result(bundle) | {"warnings": warnings, "documents": documents})
-        return zipped(folder, bundle.name)
+        result = service.intake.write(bundle, packing.into(folder, bundle.name))
+        write_json(folder / RESULT, result.to_json())
+        return packing.zipped(folder, bundle.name, [result])
 
     return await to_thread.run_sync(pack, limiter=service.turns)
 
@@ -93,33 +96,40 @@ def delete_job(service: Served, id: str) -> None:
     service.intake.remove(service.store.get(id, "job").id)
 
 
-def _split(service: Service, file: UploadFile, password: str | None, scratch: Path, as_zip: bool) -> Response:
+def _split(
+    service: Service, file: UploadFile, password: str | None, scratch: Path, packing: Packing | None
+) -> Response:
     loaded, name, folder = _loaded(service), file.filename or "file", scratch / "parts"
-    with (scratch / "upload").open("wb") as copy:
+    with (upload := scratch / "upload").open("wb") as copy:
         shutil.copyfileobj(file.file, copy)
-    try:
-        result = loaded.splitter.split(
-            copy.name,
-            password or service.password,
-            parts_folder=folder if as_zip else None,
-            among=service.turns.borrowed_tokens,
-        )
-    except InputRefused as error:
-        return JSONResponse(Refusal(name, str(error)).to_json(), 422)
-    service.champion.record(loaded, result)
-    if not as_zip:
-        return JSONResponse(result.to_json() | {"file": name})
-    write_json(folder / RESULT, result.written(Path(), ()).to_json() | {"file": name})
-    return zipped(folder, name)
+
+    def work(listed: Listed, spread: int) -> Result | Container:
+        output = packing.into(folder / listed.place, listed.member.name if listed.member else name) if packing else None
+        found = loaded.splitter.split_one(listed, password or service.password, output, spread)
+        if isinstance(found, Container):
+            return found
+        service.champion.record(loaded, found)
+        return found.under(listed.place) if packing else found
+
+    spread = spread_among(service.workers, service.turns.borrowed_tokens)
+    outcomes = outcomes_of(service.workers, work, Listed(upload, Path()), spread)
+    outcomes = [replace(outcome, file=name + outcome.file.removeprefix(str(upload))) for outcome in outcomes]
+    answer = outcomes[0].to_json() if outcomes[0].file == name else _members(name, outcomes)
+    if answer["status"] == "refused" or not packing:
+        return JSONResponse(answer, 422 if answer["status"] == "refused" else 200)
+    write_json(folder / RESULT, answer)
+    return packing.zipped(folder, name, outcomes)
+
+
+def _members(name: str, outcomes: list[Result | Refusal]) -> dict[str, Any]:
+    members = {"members": [outcome.to_json() for outcome in outcomes]}
+    if all(isinstance(outcome, Refusal) for outcome in outcomes):
+        return Refusal(name, "holds no file that can be split: `members` gives each cause").to_json() | members
+    return {"file": name, "status": "ok"} | members
 
 
 def _loaded(service: Service) -> Loaded:
     loaded = service.champion.current()
     if not loaded:
-        raise HTTPException(503, "there is no model yet: run `docseam train`, or start the server with --model REF")
+        raise HTTPException(503, "no model could be loaded: see the server's log")
     return loaded
-
-
-def _result(bundle: Bundle) -> dict[str, Any]:
-    head = {"file": bundle.name, "status": "ok", "pages": bundle.pages}
-    return head | {"warnings": bundle.warnings, "documents": bundle.suggested}
