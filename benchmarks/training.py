@@ -24,10 +24,11 @@ from torch.utils.data import DataLoader, Dataset
 from docseam import defaults
 from docseam.corpus.corpus import ORIGINAL, Corpus
 from docseam.corpus.merge import merged_windows
-from docseam.training.batches import DEVICE, Batches, Pages, on_device
+from docseam.training.batches import Batches, Pages, on_device
 from docseam.training.networks import FILTERS, WindowNetwork
 from docseam.training.window import Training, fastest_precision, fit
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 PARAMS = yaml.safe_load((defaults.FOLDER / "params.yaml").read_bytes())
 TYPES, WORDS = [f"{number:02}" for number in range(28)], 1500
 EPOCHS = 4  # the first warms up
@@ -40,7 +41,7 @@ def made_up(count: int) -> tuple[Pages, pd.DataFrame]:
     owners = np.repeat(documents["id"].to_numpy(), lengths).tolist()
     corpus = Corpus(documents, pa.table({"document": owners, "version": [ORIGINAL] * len(owners)}))
     vectors = sparse.random_array((len(owners), WORDS), density=0.05, format="csr", rng=rng) / 5
-    pages = on_device(rng.integers(256, size=(len(owners), 90, 60, 3), dtype=np.uint8), vectors)
+    pages = on_device(rng.integers(256, size=(len(owners), 90, 60, 3), dtype=np.uint8), vectors, DEVICE)
     return pages, merged_windows(corpus, documents, count, PARAMS["merge"]["keep_no_cut"], rng)[:count]
 
 
@@ -129,7 +130,7 @@ def main() -> None:
     if DEVICE == "cuda":
         ways = {"plain, data on the GPU": with_resident_data} | ways
     machine = torch.cuda.get_device_name() if DEVICE == "cuda" else f"CPU, {torch.get_num_threads()} threads"
-    print(f"{machine}; torch {torch.__version__}; docseam in {fastest_precision()}")
+    print(f"{machine}; torch {torch.__version__}; docseam in {fastest_precision(pages.words.device)}")
     for size in options.batch_sizes:
         seconds = {name: statistics.median(np.diff(way(pages, windows, size))) for name, way in ways.items()}
         for name, taken in seconds.items():

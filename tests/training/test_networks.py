@@ -132,6 +132,14 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(merged, params, tmp_path, ca
     assert train(merged, params, tmp_path, max_epochs=1).histories == [unbroken.histories[0][:1]]
 
 
+def test_a_slurm_job_of_many_tasks_trains_as_one_process(merged, params, tmp_path, monkeypatch):
+    job = {"JOB_NAME": "train", "JOB_ID": "7", "NTASKS": "8", "NNODES": "2", "PROCID": "5", "LOCALID": "1"}
+    for key, value in job.items():
+        monkeypatch.setenv(f"SLURM_{key}", value)
+    assert len(train(merged, params, tmp_path, max_epochs=1).histories[0]) == 1
+    assert list(tmp_path.rglob("*.ckpt"))  # only the first task of a launch would save
+
+
 def test_a_run_that_diverges_names_the_remedy(merged, params):
     with pytest.raises(UsageError, match=r"window\.learning_rate"):
         train(merged, params, learning_rate=1e30)

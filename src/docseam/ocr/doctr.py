@@ -9,7 +9,7 @@ from filelock import FileLock
 from docseam.errors import UsageError, require_extra
 from docseam.ocr.boxed import BoxedEngine, BoxedWord
 from docseam.ocr.cache import cache_folder
-from docseam.ocr.device import usable_gpu
+from docseam.ocr.device import usable_gpu, warn_of_gpu
 from docseam.ocr.engine import OcrSettings
 from docseam.runtime.files import read_json
 
@@ -19,16 +19,16 @@ REPOSITORY_FILES = ("config.json", "pytorch_model.bin")
 class DocTr(BoxedEngine):
     def __init__(self, settings: OcrSettings) -> None:
         require_extra("doctr", "doctr")
-        from doctr.models import ocr_predictor
-
-        folder = Path(settings.weights).expanduser() if settings.weights else None
-        detector = _network("detection", settings.detector, folder)
-        recogniser = _network("recognition", settings.recogniser, folder)
-        self.device = usable_gpu() or "cpu"
-        self.predictor = ocr_predictor(detector, recogniser).to(self.device)
+        self.settings, self.device = settings, usable_gpu() or "cpu"
+        self.predictor = _predictor(settings)
+        try:
+            self.predictor.to(self.device)
+        except RuntimeError as error:
+            self._leave_gpu(error)
 
     def boxed_lines(self, image: np.ndarray) -> list[list[BoxedWord]]:
-        page = self.predictor([np.dstack([image] * 3)]).pages[0]
+        """Return the words of a grey image, line by line."""
+        page = self._page(np.dstack([image] * 3))
         pixels = image.shape[::-1] * 2
         return [
             [
@@ -39,6 +39,29 @@ class DocTr(BoxedEngine):
             for block in page.blocks
             for line in block.lines
         ]
+
+    def _page(self, image: np.ndarray) -> Any:
+        try:
+            return self.predictor([image]).pages[0]
+        except RuntimeError as error:
+            self._leave_gpu(error)
+        return self.predictor([image]).pages[0]
+
+    def _leave_gpu(self, error: RuntimeError) -> None:
+        """The weights are loaded anew, since a card that has failed may not give them back."""
+        if self.device == "cpu":
+            raise error
+        warn_of_gpu(error)
+        self.device, self.predictor = "cpu", _predictor(self.settings)
+
+
+def _predictor(settings: OcrSettings) -> Any:
+    from doctr.models import ocr_predictor
+
+    folder = Path(settings.weights).expanduser() if settings.weights else None
+    return ocr_predictor(
+        _network("detection", settings.detector, folder), _network("recognition", settings.recogniser, folder)
+    )
 
 
 def _network(task: str, name: str, folder: Path | None) -> Any:

@@ -9,7 +9,6 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 NO_TYPE = -100  # cross-entropy passes over it
 
 
@@ -20,11 +19,12 @@ class Pages(NamedTuple):
     words: Tensor
 
 
-def on_device(thumbnails: np.ndarray, vectors: sparse.csr_array) -> Pages:
+def on_device(thumbnails: np.ndarray, vectors: sparse.csr_array, device: str = "cpu") -> Pages:
+    """Return the corpus's pages as tensors on the device."""
     images = np.concatenate([thumbnails, np.full_like(thumbnails[:1], 255)])
     words, entries = np.zeros((len(images), vectors.shape[1]), np.float16), vectors.tocoo()
     words[entries.coords] = entries.data
-    return Pages(torch.from_numpy(images).to(DEVICE), torch.from_numpy(words).to(DEVICE))
+    return Pages(torch.from_numpy(images).to(device), torch.from_numpy(words).to(device))
 
 
 class Batches:
@@ -45,9 +45,9 @@ class Batches:
         most = max(len(distinct) for distinct, _ in shared)
         self.plans = []
         for chosen, (distinct, positions) in zip(members, shared, strict=True):
-            used = np.resize(distinct, most) if DEVICE == "cuda" else distinct  # a CUDA graph needs fixed shapes
+            used = np.resize(distinct, most) if pages.words.is_cuda else distinct  # a CUDA graph needs fixed shapes
             arrays = used, positions, cuts[chosen], kinds[chosen]
-            self.plans.append([torch.from_numpy(array).to(DEVICE) for array in arrays])
+            self.plans.append([torch.from_numpy(array).to(pages.words.device) for array in arrays])
 
     def __len__(self) -> int:
         return len(self.plans)

@@ -14,11 +14,12 @@ import lightning
 import pandas as pd
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning.pytorch.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 from torch.nn import functional
 
 from docseam.errors import UsageError
-from docseam.training.batches import DEVICE, Batches, Pages
+from docseam.training.batches import Batches, Pages
 from docseam.training.networks import WindowNetwork
 
 Settings = Mapping[str, Any]  # the `window` section of params.yaml
@@ -116,10 +117,12 @@ def fit(
     saved = list(checkpoints.glob("epoch=*.ckpt")) if checkpoints else []
     done = {int(re.findall(r"\d+", path.name)[0]) + 1: path for path in saved}
     resume = done.get(max((count for count in done if count <= epochs), default=0))
+    device = train.pages.words.device
     trainer = lightning.Trainer(
-        accelerator=DEVICE,
-        devices=1,
-        precision=fastest_precision(),
+        accelerator=device.type,
+        devices=[device.index] if device.type == "cuda" else 1,
+        plugins=LightningEnvironment(),  # else a SLURM, LSF or MPI job is taken for a launch on several nodes
+        precision=fastest_precision(device),
         max_epochs=epochs,
         deterministic="warn",
         callbacks=[ModelCheckpoint(checkpoints, "{epoch}", enable_version_counter=False)] if checkpoints else [],
@@ -135,8 +138,9 @@ def fit(
         trainer.fit(training, train, validation, ckpt_path=resume, weights_only=True)
 
 
-def fastest_precision() -> Any:
-    if DEVICE == "cuda":
+def fastest_precision(device: torch.device) -> Any:
+    """Return Lightning's name for the narrowest numbers that the device has instructions for."""
+    if device.type == "cuda":
         return "bf16-mixed" if torch.cuda.is_bf16_supported(including_emulation=False) else "16-mixed"
     return "bf16-mixed" if torch.cpu._is_avx512_bf16_supported() else "32-true"
 

@@ -1,12 +1,17 @@
+import os
 import shutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
 
 from docseam.corpus.corpus import Corpus
 from docseam.models.vocabulary import Vocabulary
+from docseam.ocr.device import tried_gpu, warn_of_gpu
 from docseam.pipeline import data
 from docseam.runtime.files import digest, file_digest, folder_digest, write_json
+from docseam.runtime.processes import die_with_parent
 from docseam.training import batches, networks, window
 from docseam.training.calibration import calibrate_on_validation
 from docseam.training.vectors import load_vectors
@@ -15,10 +20,25 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params, name: str) -> str:
+    """Return what went in and out, after training on a GPU if there is one that works, and else on the CPU."""
+    try:
+        if gpu := tried_gpu():
+            return train(params, name, gpu)
+    except RuntimeError as error:
+        warn_of_gpu(error)
+        # Torch's optimizers call on any card that they can see, so only a process that sees none is safe from it.
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+        with ProcessPoolExecutor(1, get_context("spawn"), die_with_parent) as process:
+            return process.submit(train, params, name, "cpu").result()
+    return train(params, name, "cpu")
+
+
+def train(params: Params, name: str, device: str) -> str:
+    """Return what went in and out, after training the network on the device and saving it."""
     corpus, windows = data.load_corpus(data.AUGMENTED), pd.read_parquet(data.WINDOWS)
-    pages = batches.on_device(corpus.thumbnails(), load_vectors(data.VECTORS))
-    settings = params.window.model_dump()
-    trained = window.train_window(name, pages, windows, corpus.types, settings, params.seed, checkpoints(name, params))
+    pages = batches.on_device(corpus.thumbnails(), load_vectors(data.VECTORS), device)
+    settings, folder = params.window.model_dump(), checkpoints(name, params, pages.words.device.type)
+    trained = window.train_window(name, pages, windows, corpus.types, settings, params.seed, folder)
     save(name, trained, corpus, params)
     size = sum(weights.numel() for weights in trained.networks["final"].parameters())
     best = window.best_epoch(trained.histories[0])["epoch"]
@@ -35,12 +55,12 @@ def save(name: str, trained: window.Trained, corpus: Corpus, params: Params) -> 
     calibrate_on_validation(folders["selection"], folders["final"], corpus, params.review.precision, params.seed)
 
 
-def checkpoints(name: str, params: Params) -> Path:
+def checkpoints(name: str, params: Params, device: str) -> Path:
     """A folder for just this data, code and settings, outside the outputs that DVC deletes. Stale ones are removed."""
     code = [Path(str(module.__file__)) for module in (batches, networks, window)]
     inputs = [file_digest(path) for path in (data.PAGES, data.AUGMENTED, data.WINDOWS, *code)]
     settings = params.window.model_dump(exclude={"max_epochs", "repeats"})
-    folder = PRIVATE / "checkpoints" / name / digest(inputs, folder_digest(data.VECTORS), settings, batches.DEVICE)[:16]
+    folder = PRIVATE / "checkpoints" / name / digest(inputs, folder_digest(data.VECTORS), settings, device)[:16]
     for stale in set(folder.parent.glob("*")) - {folder}:
         shutil.rmtree(stale)
     return folder
