@@ -2,6 +2,7 @@ import csv
 import io
 import itertools
 import pickle
+import resource
 import struct
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from pikepdf import Dictionary, Name
 from PIL import Image, ImageOps
 from support import SHARED, needs_shared
 
-from docseam.errors import InputRefused
+from docseam.errors import InputRefused, Locked, TryAgain
 from docseam.pages import images, limits
 from docseam.pages.opening import prepare
 
@@ -154,14 +155,28 @@ def test_a_name_that_is_not_utf8_is_read(tmp_path):
 
 def test_a_password_is_asked_for_and_never_shown(load):
     data = scans(encryption=pikepdf.Encryption(user="sesame", owner="boss", R=4))
-    with pytest.raises(InputRefused, match=r"^needs a password: .*--password-file.*DOCSEAM_PASSWORD"):
+    with pytest.raises(Locked, match=r"^needs a password: .*--password-file.*DOCSEAM_PASSWORD"):
         load(data)
-    with pytest.raises(InputRefused, match=r"^needs a password.*wrong"):
+    with pytest.raises(Locked, match=r"^needs a password.*wrong"):
         load(data, "guess")
     bundle = pickle.loads(pickle.dumps(load(data, "sesame")))
     assert "sesame" not in repr(bundle)
     assert "page 0" in bundle.open()[0].get_text()
     assert load(scans(encryption=pikepdf.Encryption(owner="boss", R=4))).password is None
+
+
+@pytest.mark.parametrize("make", [lambda: encoded(noise(), "PNG"), lambda: scans()[:-7]], ids=["image", "repair"])
+def test_no_room_for_a_working_copy_is_no_fault_of_the_input(tmp_path, make):
+    (path := tmp_path / "in").write_bytes(make())
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, before[1]))
+    try:
+        with pytest.raises(TryAgain, match="free some space"):
+            prepare(path, tmp_path / "scratch")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert not list((tmp_path / "scratch").iterdir())
+    assert prepare(path, tmp_path / "scratch").pages
 
 
 def test_containers_are_refused_but_static_forms_and_attachments_are_not(load):

@@ -13,7 +13,7 @@ import pillow_heif
 import pymupdf
 from PIL import ExifTags, Image
 
-from docseam.errors import InputRefused
+from docseam.errors import InputRefused, TryAgain
 from docseam.pages.limits import MAX_IMAGE_PIXELS, check_pages, too_many_pixels
 from docseam.pages.strips import joined_jpeg
 
@@ -89,7 +89,7 @@ def _pages(path: Path) -> Iterator[tuple[bytes, tuple[float, float], int]]:
     except Image.DecompressionBombError as error:
         raise too_many_pixels() from error
     except MemoryError as error:
-        raise InputRefused("is an image too large for the free memory: use a lower resolution") from error
+        raise TryAgain("is an image too large for the free memory: use a lower resolution") from error
     except _DECODING_ERRORS as error:
         raise InputRefused(_BROKEN) from error
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pymupdf
 
-from docseam.errors import InputRefused
+from docseam.errors import InputRefused, Locked, TryAgain
 from docseam.pages.containers import JOINED, container_kind, is_joined
 from docseam.pages.damage import CUT_SHORT, RESAVE, is_cut, is_suspect, mend
 from docseam.pages.limits import check_bytes, check_pages
@@ -117,7 +117,7 @@ def _head(path: Path) -> bytes:
     except FileNotFoundError as error:
         raise InputRefused("does not exist: check the name and the folder") from error
     except OSError as error:
-        raise InputRefused(f"cannot be read ({error.strerror}): check its permissions and disk") from error
+        raise TryAgain(f"cannot be read ({error.strerror}): check its permissions and disk") from error
 
 
 def _not_a_pdf(head: bytes) -> str:
@@ -131,9 +131,9 @@ def _unlock(document: pymupdf.Document, password: str | None) -> str | None:
     if not document.needs_pass:
         return None
     if not password:
-        raise InputRefused(f"needs a password: {_PASSWORD}")
+        raise Locked(f"needs a password: {_PASSWORD}")
     if not document.authenticate(password):
-        raise InputRefused(f"needs a password, and the one given is wrong: {_PASSWORD}")
+        raise Locked(f"needs a password, and the one given is wrong: {_PASSWORD}")
     return password
 
 
@@ -171,6 +171,6 @@ def _scratch_file(scratch: Path) -> Iterator[Path]:
             Path(name).unlink(missing_ok=True)
             raise
     except (OSError, pymupdf.mupdf.FzErrorSystem) as error:
-        raise InputRefused(
+        raise TryAgain(
             f"needs a working copy, which could not be written to {scratch} ({error}): free some space there"
         ) from error
