@@ -26,7 +26,7 @@ from docseam.corpus.sources import list_source
 from docseam.evaluation.metrics import Outcome
 from docseam.evaluation.protocols import PROTOCOLS, Examiner, real_bundles
 from docseam.models.model import UNKNOWN, Calibration, Card, Model, load_model
-from docseam.models.stream.pairs import cut_features
+from docseam.models.stream.features import cut_features
 from docseam.models.vocabulary import Vocabulary, word_counts
 from docseam.pipeline import data
 from docseam.runtime.workers import Workers

@@ -1,6 +1,7 @@
+import json
 import pickle
-import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,11 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from writing import BLANK, PAPER, TYPES, document, page_of, varied_files
 
 from docseam.corpus.corpus import ORIGINAL, Corpus
 from docseam.models.model import UNKNOWN, Card, load_model
-from docseam.models.stream.description import describe
+from docseam.models.seams.description import describe
 from docseam.ocr.engine import OcrSettings
 from docseam.pages.page import Line, Page, ReadSettings
 from docseam.pages.table import to_table
@@ -19,33 +21,6 @@ from docseam.training.stream.examples import Examples
 from docseam.training.stream.fit import fit_stream
 
 READING = ReadSettings(30, 150, OcrSettings("ppocr", None, "auto", "db_resnet50", "crnn_mobilenet_v3_small"))
-PAPER = np.full((90, 60, 3), 255, np.uint8)
-BLANK = Page((), PAPER, 595, 842)
-TYPES = ("invoice", "lease", "minutes", "payslip")
-
-
-def word(rng):
-    return "".join(rng.choices("aeioubcdfgklmnprst", k=7))
-
-
-def page_of(texts, footer=""):
-    lines = [
-        Line(text, 0.1, 0.1 + row * 0.03, 0.1 + len(text) / 90, 0.115 + row * 0.03) for row, text in enumerate(texts)
-    ]
-    return Page((*lines, Line(footer, 0.4, 0.95, 0.6, 0.96)) if footer else tuple(lines), PAPER, 595, 842)
-
-
-def document(kind, seed):
-    """Each type has words of its own, and each document a name of its own."""
-    own, rng = random.Random(kind), random.Random(f"{kind}{seed}")
-    words, name, count = [word(own) for _ in range(40)], word(rng), 1 + seed % 3
-    pages = []
-    for number in range(1, count + 1):
-        opening = [kind.upper(), "Date: 3 May 2020", f"Dear {name},"] if number == 1 else []
-        body = [" ".join(rng.choices(words, k=8)) for _ in range(12)]
-        ending = ["Kind regards,", name] if number == count else []
-        pages.append(page_of(opening + body + ending, f"Page {number} of {count}"))
-    return pages
 
 
 def train(folder, labels, count):
@@ -146,6 +121,17 @@ def test_page_numbers_are_read_in_several_languages(footer):
 
 def test_a_page_leaves_a_small_record(model):
     assert len(pickle.dumps(model.encode(document("lease", 101)))) < 3 * 4000
+
+
+def test_a_model_of_format_1_gives_the_answers_of_the_version_that_trained_it():
+    released = Path(__file__).parents[1] / "released/stream"
+    model = load_model(released / "model")
+    verdicts = model.decide([model.encode(pages) for pages in varied_files()])
+    for verdict, answer in zip(verdicts, json.loads((released / "answers.json").read_text()), strict=True):
+        assert (verdict.starts.tolist(), verdict.types.tolist()) == (answer["starts"], answer["types"])
+        assert verdict.start_chance == pytest.approx(answer["start_chance"], abs=2e-4)
+        assert model.card.calibration(verdict.evidence) == pytest.approx(answer["confidence"], abs=2e-4)
+        assert model.card.calibration.flags(verdict).tolist() == answer["flags"]
 
 
 SHARE = st.floats(-0.2, 1.2)

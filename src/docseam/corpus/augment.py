@@ -1,10 +1,15 @@
 """Makes altered copies of pages: the thesis's augmentations, and an office scanner's."""
 
 import itertools
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
+
+from docseam.ocr.geometry import corners_of
+from docseam.pages.glance import glance
+from docseam.pages.page import Line, Page
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,6 +18,7 @@ DPI = 200
 MOST_DEGREES, MOST_SHIFT = 5, 150
 WHITE = (255, 255, 255)
 SCANNER_PIXELS, SCANNER_POINTS = (1240, 1754), (595.0, 842.0)  # A4 at 150 dpi
+GLANCE_BUDGET = 150
 
 
 def plan_copies(documents: "pd.DataFrame", min_pages: int) -> dict[str, int]:
@@ -68,3 +74,22 @@ def rescanned(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     sheet = cv2.warpAffine(grey, move, SCANNER_PIXELS, borderValue=WHITE)
     jpeg = cv2.imencode(".jpg", sheet, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 80))])[1]
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+
+
+def as_if_scanned(page: Page, rng: np.random.Generator) -> Page:
+    """Return a digital page about as a glance at its scan would read it, in a hundredth of the time."""
+    boxes = np.array([line[1:5] for line in page.lines]).reshape(-1, 4)
+    heights = (boxes[:, 3:] - boxes[:, 1:2]) * [-1, 1]
+    boxes[:, 1::2] += heights * rng.normal(0, 0.04, heights.shape)
+    boxes += np.tile(rng.normal(0, 0.004, 2), 2) + rng.normal(0, [0.0012, 0.0002, 0.0012, 0.0002], boxes.shape)
+    stretches = glance(GLANCE_BUDGET, corners_of(boxes) * (page.width, page.height) * 2)
+    slips, lines = rng.choice([0.002, 0.01, 0.04]), []
+    for line, box, (start, end) in zip(page.lines, boxes.tolist(), stretches.tolist(), strict=True):
+        text = line.text[round(start * len(line.text)) : round(end * len(line.text))]
+        text = text.partition(" ")[2] or text if start else text.rpartition(" ")[0] or text if end < 1 else text
+        for at in np.flatnonzero(rng.random(len(text)) < slips) if text else ():
+            text = text[:at] + "eilnrst."[rng.integers(8)] + text[at + 1 :]
+        if len(line.text) > 2 or rng.random() > 0.15:  # the detector misses some lone page numbers
+            lines.append(Line(text.strip(), box[0], box[1], box[2], box[3]))
+    partly = bool((np.ptp(stretches, axis=1) < 0.7).any())
+    return replace(page, lines=tuple(lines), ocr=True, glanced=partly)

@@ -96,19 +96,19 @@ def _read(
     tables = {version: cache.get(key) for version, key in keys.items()}
     with open_stored(path, path.parent).open() as document:
         if tables[ORIGINAL] is None:
-            tables[ORIGINAL] = to_table(_each_page(document, lambda page: read_page(page, settings), 1))
+            tables[ORIGINAL] = to_table(each_page(document, lambda page: read_page(page, settings), 1))
             cache.put(keys[ORIGINAL], tables[ORIGINAL])
         originals = from_table(tables[ORIGINAL])
         missing = {version: keys[version] for version in versions if tables[version] is None}
-        made = _each_page(document, lambda page: _versions(page, originals[page.number], missing, settings), len(keys))
+        made = each_page(document, lambda page: _versions(page, originals[page.number], missing, settings), len(keys))
     for version, pages in zip(missing, zip(*made, strict=True), strict=True):
         tables[version] = to_table(pages if version not in AS_FILED or any(page.ocr for page in pages) else [])
         cache.put(keys[version], tables[version])
     return [tables[version] for version in versions]
 
 
-def _each_page(document: pymupdf.Document, work: Callable[[pymupdf.Page], T], readings: int) -> list[T]:
-    """The time limit runs page by page, and a page that fails or hangs is named."""
+def each_page(document: pymupdf.Document, work: Callable[[pymupdf.Page], T], readings: int) -> list[T]:
+    """Return what `work` makes of each page. The time limit runs page by page, and a page that fails is named."""
     done = []
     for number in range(document.page_count):
         beat(f"page {number + 1}", readings)

@@ -13,7 +13,7 @@ from docseam.errors import UsageError
 from docseam.pages.page import Page, ReadSettings, read_settings
 from docseam.runtime.files import read_json, write_json
 
-FORMAT = 1
+FORMAT = 2  # a `stream` of format 1 has a generalist of its own, in place of a copy of `general`
 CARD = "model.json"
 FAMILIES = {
     "svm": ("svm",),
@@ -21,6 +21,8 @@ FAMILIES = {
     "stream": ("stream",),
 }
 FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names}
+GENERAL = "general"  # the model that comes with docseam, which no workspace trains
+GENERAL_FOLDER = Path(__file__).parent / GENERAL / "weights"
 UNKNOWN = -1  # in place of a type's position
 
 
@@ -127,7 +129,8 @@ def read_card(folder: Path) -> Card:
 def load_model(folder: Path) -> Model:
     card = read_card(folder)
     try:
-        model: Model = import_module(f"docseam.models.{FAMILY_OF[card.name]}").load(card, folder)
+        family = GENERAL if card.name == GENERAL else FAMILY_OF[card.name]
+        model: Model = import_module(f"docseam.models.{family}").load(card, folder)
     except Exception as error:  # each file format's library has errors of its own
         raise UsageError(f"the model in {folder} is damaged ({error}): export it again") from error
     return model

@@ -7,11 +7,11 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from docseam.models.model import Card, Model, Verdict
+from docseam.models.seams.description import describe, rare_sketch
+from docseam.models.seams.terms import dense_of, terms_of, weighed
 from docseam.models.stream.decoding import decode
-from docseam.models.stream.description import describe, rare_sketch
-from docseam.models.stream.pairs import Pages, record_type
+from docseam.models.stream.features import TypedPages, record_type
 from docseam.models.stream.scorers import CutScorers
-from docseam.models.stream.terms import dense_of, terms_of, weighed
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import Page
 from docseam.runtime.files import read_json
@@ -45,7 +45,7 @@ class Stream(Model):
     def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:
         if not files:
             return []
-        pages = Pages(files)
+        pages = TypedPages(files)
         return decode(pages, self.scorers.odds(pages), self.arrays["stranger"], len(self.card.types))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from docseam.models.model import UNKNOWN, Verdict, best_two, chance_of_cuts, logit, sigmoid
-from docseam.models.stream.pairs import Pages
+from docseam.models.stream.features import TypedPages
 
 STRANGENESS = ("top", "margin", "best_page", "pages")
 PAGE_DECAY = 1.2  # the nth page counts 1 / n**PAGE_DECAY towards its document's type
@@ -13,7 +13,7 @@ SURE_CUTS, SURELY_KNOWN, SURELY_STRANGE = 4, 6, 3  # log-odds
 SUSPICION = 2  # log-odds added to a neighbour's strangeness, so that a near miss counts too
 
 
-def type_scores(pages: Pages, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def type_scores(pages: TypedPages, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each document's score for each type, and its row of STRANGENESS. The first page says most."""
     lengths = np.diff(starts, append=len(pages.index))
     weights = 1 / (1 + pages.index - np.repeat(starts, lengths)) ** PAGE_DECAY
@@ -28,7 +28,7 @@ def type_scores(pages: Pages, starts: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return pooled, np.stack([signs[name] for name in STRANGENESS], axis=1)
 
 
-def decode(pages: Pages, odds: np.ndarray, stranger: np.ndarray, types: int) -> list[Verdict]:
+def decode(pages: TypedPages, odds: np.ndarray, stranger: np.ndarray, types: int) -> list[Verdict]:
     """Return each file's verdict. `stranger` holds the weights and bias of the odds of an untrained type."""
     chance = np.where(pages.has(-1), sigmoid(odds), 1.0)
     starts = np.flatnonzero(chance > 0.5)

@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from docseam.models.stream.pairs import Pages, cut_features, feature_rows
-from docseam.models.stream.trees import Trees
+from docseam.models.seams.pairs import feature_rows
+from docseam.models.seams.trees import Trees
+from docseam.models.stream.features import TypedPages, cut_features
 
 STRANGE, FAMILIAR = 0.4, 0.68  # in between, both scorers count
 
@@ -16,7 +17,7 @@ class CutScorers(NamedTuple):
     specialist: Trees
     generalist: Trees
 
-    def odds(self, pages: Pages) -> np.ndarray:
+    def odds(self, pages: TypedPages) -> np.ndarray:
         """Of a cut before each page."""
         if not pages.has(-1).any():  # a file of one page has no seam to score
             return np.zeros(len(pages.index))
@@ -36,7 +37,7 @@ class CutScorers(NamedTuple):
         )
 
 
-def specialist_share(pages: Pages) -> np.ndarray:
+def specialist_share(pages: TypedPages) -> np.ndarray:
     """Mostly the neighbourhood decides: the specialist has met a stranger among known documents."""
     known = pages.familiarity
     level = 0.3 * np.maximum(known, pages.at(known, -1)) + 0.7 * pages.local_mean(known, 8)

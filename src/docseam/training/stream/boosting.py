@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from docseam.models.model import sigmoid
-from docseam.models.stream.trees import Trees
+from docseam.models.seams.trees import Trees
 from docseam.training.stream.prior import BIAS, PRIOR
 
 DEPTH = 5

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from docseam.corpus.corpus import COPY, GLANCE, ORIGINAL, RESCAN
-from docseam.models.stream.pairs import Pages, record_type
+from docseam.models.stream.features import TypedPages, record_type
 from docseam.training.stream.examples import Examples
 from docseam.training.stream.views import Views
 
 
 class Bundles(NamedTuple):
-    pages: Pages
+    pages: TypedPages
     starts: np.ndarray  # for each page, whether it starts a document
     documents: np.ndarray  # for each page, its document's number
     strange: np.ndarray  # for each page, whether its type counts as untrained
@@ -80,7 +80,7 @@ def assemble(
         files.append(file)
         starts += [own == own[0] for own in rows]
         documents.append(np.repeat(order, lengths))
-    return Bundles(Pages(files), *map(np.concatenate, (starts, documents, strange)))
+    return Bundles(TypedPages(files), *map(np.concatenate, (starts, documents, strange)))
 
 
 def _version(versions: dict[str, np.ndarray], way: str, rng: random.Random) -> str:

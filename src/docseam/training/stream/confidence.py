@@ -36,7 +36,7 @@ def fit_stranger(examples: Examples, trials: Sequence[Trial], card: Card) -> np.
     share = np.where(
         strange, EXPECTED_STRANGERS / sum(strange), (1 - EXPECTED_STRANGERS) / (len(strange) - sum(strange))
     )
-    curve = LogisticRegression(C=30, max_iter=500).fit(np.concatenate(signs), strange, share * typed.sum())
+    curve = LogisticRegression(alpha=1 / 30, max_iter=500).fit(np.concatenate(signs), strange, share * typed.sum())
     return np.append(curve.coef_[0], curve.intercept_).astype(np.float32)
 
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docseam.models.stream.pairs import cut_features, feature_rows
+from docseam.models.seams.pairs import feature_rows
+from docseam.models.seams.trees import Trees
+from docseam.models.stream.features import cut_features
 from docseam.models.stream.scorers import CutScorers
-from docseam.models.stream.trees import Trees
 from docseam.training.stream.boosting import Recipe, averaged, fit_trees
 from docseam.training.stream.bundles import Bundles, assemble, draw_orders
 from docseam.training.stream.examples import Examples

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from docseam.corpus.corpus import SECOND_LOOK, Corpus
-from docseam.models.stream.description import DESCRIPTION, describe
-from docseam.models.stream.terms import terms_of
+from docseam.models.seams.description import DESCRIPTION, describe
+from docseam.models.seams.terms import terms_of
 
 
 @dataclass

@@ -8,8 +8,8 @@ import numpy as np
 from safetensors.numpy import save
 
 from docseam.models.model import read_card
+from docseam.models.seams.description import rare_sketch
 from docseam.models.stream import NAMES, WEIGHTS
-from docseam.models.stream.description import rare_sketch
 from docseam.runtime.files import write_json
 from docseam.training.stream.confidence import fit_confidence, fit_stranger
 from docseam.training.stream.cuts import fit_scorers

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from docseam.models.stream.cues import CUES
-from docseam.models.stream.pairs import BY_TYPE, FIRST, LAST, UNTYPED, by_type, record_type
-from docseam.models.stream.terms import LOOK, REGIONS, dense_of, weighed
+from docseam.models.seams.cues import CUES
+from docseam.models.seams.terms import LOOK, REGIONS, dense_of, weighed
+from docseam.models.stream.features import BY_TYPE, FIRST, LAST, UNTYPED, by_type, record_type
 from docseam.models.vocabulary import Vocabulary
 from docseam.training.stream.examples import Examples
 from docseam.training.vectors import sparse_rows

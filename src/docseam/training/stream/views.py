@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from docseam.models.stream.pairs import BY_TYPE, by_type
+from docseam.models.stream.features import BY_TYPE, by_type
 from docseam.training.stream.linear import Linear
 
 FOLDS, STRANGE_FOLDS = 5, 3

@@ -1,4 +1,4 @@
-"""The part of a page's record that no training shapes: cues, numbers, and sketches to compare it by."""
+"""A page's record: cues, numbers, and sketches to compare it by."""
 
 import re
 import zlib
@@ -7,14 +7,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from docseam.models.stream.cues import CUES, cues_of, item_number
+from docseam.models.seams.cues import CUES, cues_of, item_number
+from docseam.models.seams.details import DETAILS, details_of, sketch
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages import lexicon
 from docseam.pages.layout import Layout
 
 # Sets are kept as bits, so that whole files are compared in a few array operations.
 SKETCHES = {"words": 32, "codes": 16, "names": 16, "head": 4, "header": 4, "footer": 4, "references": 4, "dates": 2}
-SKETCHES |= {"fonts": 2, "styles": 4, "subsets": 4, "rare": 64}  # only the last needs a vocabulary
+SKETCHES |= {"fonts": 2, "styles": 4, "subsets": 4}
+RARE = 64
 DESCRIPTION = np.dtype(
     [
         ("cues", np.float32, len(CUES)),
@@ -25,6 +27,10 @@ DESCRIPTION = np.dtype(
         ("font", np.uint32),
         ("grid", np.uint8, (30, 20)),  # darkness
         *((name, np.uint64, size) for name, size in SKETCHES.items()),
+        *DETAILS,
+        ("rare", np.uint64, RARE),  # the words outside the vocabulary of `stream`
+        ("uncommon", np.uint64, RARE),  # and outside that of `general`
+        ("ends", np.float32, 2),  # by its words, the odds that `general` gives a first and a last page
     ]
 )
 LONG_WORD, WORD = re.compile(r"[^\W\d]{6,}"), re.compile(r"[^\W\d]{3,}")
@@ -33,7 +39,7 @@ REFERENCE = re.compile(r"\b(?=[\w./-]*\d\d)\w[\w./-]{3,}\w")
 
 
 def describe(layout: Layout) -> tuple:
-    """One DESCRIPTION."""
+    """Return one DESCRIPTION, with zeros in the fields that need a model."""
     head, footer = layout.text(layout.head), layout.text(layout.foot)
     header = layout.text(range(min(layout.count, max(2, layout.body.start))))
     fonts: Counter[str] = Counter()
@@ -54,23 +60,17 @@ def describe(layout: Layout) -> tuple:
         "styles": styles,
         "subsets": [font.rpartition(" ")[0] for font in fonts if font[6:7] == "+"],
     }
-    sets["rare"] = []
     dark = 255 - layout.page.thumbnail[..., 1].astype(np.uint16)
     rows = dark[0::3] + dark[1::3] + dark[2::3]
     grid = (rows[:, 0::3] + rows[:, 1::3] + rows[:, 2::3]) // 9
     sketches = (sketch(sets[name], size) for name, size in SKETCHES.items())
-    return cues_of(layout), *layout.numbers, _items(layout), zlib.crc32(main.encode()), grid, *sketches
+    font = zlib.crc32(main.encode())
+    return cues_of(layout), *layout.numbers, _items(layout), font, grid, *sketches, *details_of(layout), 0, 0, 0
 
 
 def rare_sketch(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
-    """Of the words that training did not find in several documents: mostly names and numbers of this one."""
-    return sketch((word for word in words if len(word) > 3 and word not in vocabulary.terms), SKETCHES["rare"])
-
-
-def sketch(members: Iterable[str], size: int) -> np.ndarray:
-    bits = np.zeros(64 * size, bool)
-    bits[np.array([zlib.crc32(member.encode()) for member in set(members)], np.int64) % len(bits)] = True
-    return np.packbits(bits).view(np.uint64)
+    """Return a sketch of the words that are not in the vocabulary: mostly this document's names and numbers."""
+    return sketch((word for word in words if len(word) > 3 and word not in vocabulary.terms), RARE)
 
 
 def _items(layout: Layout) -> list[list[int]]:

@@ -17,10 +17,11 @@ SHAPES = [
     for pattern, mark in (("[a-zà-ÿ]+", "a"), ("[A-Z]{2,}", "X"), ("[A-Z]", "A"), (r"\d+", "0"))
 ]
 LOOK = 15 * 10
+Terms = Sequence[Mapping[str, float]]  # the counts in each of REGIONS
 
 
-def terms_of(layout: Layout) -> list[Mapping[str, float]]:
-    """For each region."""
+def terms_of(layout: Layout) -> Terms:
+    """Return the page's terms in each region."""
     head = layout.head
     upper = np.flatnonzero(layout.top < 0.5)
     large = upper[layout.height[upper] > 1.2 * layout.line_height][:4].tolist()
@@ -60,8 +61,8 @@ def _shapes(layout: Layout, rows: range, mark: str) -> Iterable[str]:
         yield f"{mark}{min(rank, 2)}@{place}{int(layout.top[row] * 10)}"
 
 
-def weighed(vocabularies: Sequence[Vocabulary], terms: Sequence[Mapping[str, float]]) -> tuple[np.ndarray, np.ndarray]:
-    """One sparse vector over all regions. Unknown terms shorten it, so that a strange page scores low."""
+def weighed(vocabularies: Sequence[Vocabulary], terms: Terms) -> tuple[np.ndarray, np.ndarray]:
+    """Return one sparse vector over all regions. Unknown terms shorten it, so that a strange page scores low."""
     positions, values, offset = [], [], 0
     for vocabulary, counts in zip(vocabularies, terms, strict=True):
         known, weights = vocabulary.weigh(counts)
@@ -72,7 +73,7 @@ def weighed(vocabularies: Sequence[Vocabulary], terms: Sequence[Mapping[str, flo
 
 
 def dense_of(descriptions: np.ndarray) -> np.ndarray:
-    """The cues, then a coarse picture."""
+    """Return the cues, then a coarse picture."""
     look = np.sqrt(descriptions["grid"].reshape(-1, 15, 2, 10, 2).mean(axis=(2, 4), dtype=np.float32)).reshape(-1, LOOK)
     look -= look.mean(axis=1, keepdims=True)
     return np.hstack([descriptions["cues"], look / (np.linalg.norm(look, axis=1, keepdims=True) + 1)])

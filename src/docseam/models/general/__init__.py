@@ -1,0 +1,98 @@
+"""The model that comes with docseam. It cuts anyone's bundle, and knows no types."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from docseam.models.general.features import general_features
+from docseam.models.general.network import network_odds
+from docseam.models.model import UNKNOWN, Card, Model, Verdict, chance_of_cuts, logit, sigmoid
+from docseam.models.seams.description import DESCRIPTION, describe, rare_sketch
+from docseam.models.seams.pairs import Pages, feature_rows
+from docseam.models.seams.terms import Terms, terms_of, weighed
+from docseam.models.vocabulary import Vocabulary
+from docseam.pages.page import Page
+from docseam.runtime.files import read_json, write_json
+
+WEIGHTS, NAMES = "general.safetensors", "general.json"
+RECORD = np.dtype([("description", DESCRIPTION)])
+UNSURE_CUT = 0.4  # how far from certain a cut must be for its pages to get a second look
+
+
+class Generalist:
+    """The weights of `general`, of which each `stream` model keeps a copy."""
+
+    def __init__(
+        self, features: Sequence[str], idfs: Sequence[Mapping[str, float]], arrays: dict[str, np.ndarray]
+    ) -> None:
+        self.features, self.idfs = features, idfs
+        self.vocabularies = [Vocabulary(idf) for idf in idfs]
+        self.arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Return the weights that a model's folder holds."""
+        names = read_json(folder / NAMES)
+        return cls(names["features"], names["vocabularies"], load_file(folder / WEIGHTS))
+
+    def save(self, folder: Path) -> None:
+        """Write the weights into a model's folder, at half precision."""
+        write_json(folder / NAMES, {"features": self.features, "vocabularies": self.idfs})
+        halved = {name: np.ascontiguousarray(array, np.float16) for name, array in self.arrays.items()}
+        (folder / WEIGHTS).write_bytes(save(halved))
+
+    def complete(self, descriptions: np.ndarray, terms: Sequence[Terms]) -> None:
+        """Fill in the fields of the descriptions that rest on its vocabulary."""
+        for number, own in enumerate(terms):
+            positions, values = weighed(self.vocabularies, own)
+            descriptions["ends"][number] = values @ self.arrays["words"][positions] + self.arrays["bias"]
+            descriptions["uncommon"][number] = rare_sketch(own[0], self.vocabularies[0])
+
+    def odds(self, pages: Pages) -> np.ndarray:
+        """Return the log-odds of a cut before each page."""
+        return network_odds(self.arrays, feature_rows(general_features(pages), self.features), pages)
+
+
+class General(Model):
+    glances = True
+    record = RECORD
+
+    def __init__(self, card: Card, generalist: Generalist) -> None:
+        super().__init__(card)
+        self.generalist = generalist
+
+    def doubtful(self, file: np.ndarray, verdict: Verdict) -> np.ndarray:
+        """Return the glanced pages beside a cut whose chance is about even."""
+        unsure = np.minimum(verdict.start_chance, 1 - verdict.start_chance) > UNSURE_CUT
+        return np.flatnonzero((unsure | np.append(unsure[1:], False)) & file["glanced"])
+
+    def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
+        records["description"] = [describe(page.layout) for page in pages]
+        self.generalist.complete(records["description"], [terms_of(page.layout) for page in pages])
+
+    def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:
+        if not files:
+            return []
+        pages = Pages(files)
+        return verdicts_of(pages, self.generalist.odds(pages))
+
+
+def verdicts_of(pages: Pages, odds: np.ndarray) -> list[Verdict]:
+    """Return each file's verdict from the log-odds of a cut before each page."""
+    return [_verdict(own) for own in np.split(odds, pages.ends[:-1])]
+
+
+def _verdict(odds: np.ndarray) -> Verdict:
+    """The evidence is the log-odds that all of a document's seams are judged right."""
+    chance = np.append(1.0, sigmoid(odds[1:]))
+    starts = np.flatnonzero(chance > 0.5)
+    evidence = logit(chance_of_cuts(chance, starts))[:, None]
+    return Verdict(starts, np.full(len(starts), UNKNOWN), evidence, np.full(len(chance), UNKNOWN), chance)
+
+
+def load(card: Card, folder: Path) -> General:
+    """Return the model in a folder."""
+    return General(card, Generalist.load(folder))

@@ -1,0 +1,1 @@
+"""The evidence about a seam that `general` and `stream` share."""

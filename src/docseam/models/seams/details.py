@@ -1,0 +1,187 @@
+"""The finer marks of a page, by which `general` tells whether its neighbour was made with it."""
+
+import math
+import re
+import zlib
+from collections.abc import Iterable
+
+import numpy as np
+
+from docseam.models.seams.terms import DIGITS
+from docseam.pages import lexicon
+from docseam.pages.layout import Layout
+from docseam.pages.structure import TRAITS
+
+MOST_NUMBERS, COLUMNS = 5, 48
+LOOSE, ROMAN, BARE, NAMED = 1, 2, 3, 4  # how a number at a page's edge is printed; the later, the surer it counts pages
+SIGNS = (
+    *("words", "fields_row", "fields_rows", "salutation_row", "date_row", "date_alone", "quoted", "contents"),
+    *("caption", "section", "section_one", "first_width", "first_left", "first_height", "first_bold", "first_digits"),
+    *("head_gap", "head_side", "tabular", "tabular_top", "tabular_end", "last_width", "last_left", "last_digits"),
+    *("last_short", "closing_row", "ends_colon", "small_end", "marks_top", "marks_middle", "marks_end", "picture"),
+)
+DETAIL_SKETCHES = {"rows": 16, "crown": 4, "hem": 4, "lefts": 4, "faces": 4, "programs": 4}
+DETAILS = [
+    ("signs", np.float32, len(SIGNS)),
+    ("edge_numbers", np.int16, (4, MOST_NUMBERS)),  # their values, totals, kinds, and whether each is at the foot
+    ("columns", np.uint8, (2, COLUMNS)),  # where the body's first rows and its last rows have print
+    ("edges", np.float32, (2, 3)),  # left, right and top of its first and its last row
+    ("traits", np.uint32, len(TRAITS)),
+    *((name, np.uint64, size) for name, size in DETAIL_SKETCHES.items()),
+]
+LOOSE_NUMBER = re.compile(r"(?<![\w.,/:$€-])\d{1,3}(?![\w,:%]|[.-]\d)")
+PREFIXED_NUMBER = re.compile(r"^(?:[a-z]{1,3}|\d{1,2}) ?[-–] ?(\d{1,3})$|^(\d{1,3}) ?\| ?p ?a ?g")
+NUMERALS = {numeral: value for value, numeral in enumerate(("i", "ii", "iii", "iv", "v", "vi", "vii", "viii"), 1)}
+QUOTED = re.compile(
+    r"^>|original message|forwarded message|oorspronkelijk bericht|(?:wrote|schreef|écrit|schrieb).{0,60}:$"
+)
+CONTENTS = re.compile(r"^(?:table of )?contents$|^inhoud(?:sopgave)?$|^inhalt|^sommaire|^[ií]ndice$|\.{5}")
+CAPTION = re.compile(r"^(?:fig|tab[el]|photo|foto|afbeelding|abbildung|chart|cuadro)[a-z.]{0,4} ?\d")
+SECTION = re.compile(
+    r"^(?:(?:chapter|part|section|article|hoofdstuk|artikel|kapitel|chapitre|cap[ií]tulo|art[ií]culo) ([ivx]+|\d+)\b"
+    r"|([ivx]{1,4})[.)]|(\d{1,2}(?:\.\d{1,2})*)\.?(?: [^\W\d]|$))"
+)
+
+
+def details_of(layout: Layout) -> tuple:
+    """Return the fields of DETAILS."""
+    structure, count = layout.page.structure, len(TRAITS)
+    found = _signs(layout) if len(layout.body) else {}
+    plain = [text.translate(DIGITS) for text in layout.lower]
+    places = np.stack([layout.left, layout.right, layout.top], axis=1)
+    sketches = {
+        "rows": sketch((text[:24] for text in plain if len(text) > 3), DETAIL_SKETCHES["rows"]),
+        "crown": sketch(_trigrams(plain[:2]), DETAIL_SKETCHES["crown"]),
+        "hem": sketch(_trigrams(plain[-2:]), DETAIL_SKETCHES["hem"]),
+        "lefts": _bits((layout.left * 1000).astype(int), DETAIL_SKETCHES["lefts"]),
+        "faces": _bits(structure[count::2], DETAIL_SKETCHES["faces"]),
+        "programs": _bits(structure[count + 1 :: 2], DETAIL_SKETCHES["programs"]),
+    }
+    return (
+        [found.get(name, 0) for name in SIGNS],
+        _edge_numbers(layout),
+        _columns(layout),
+        places[[0, -1]] if layout.count else 0,
+        structure[:count] or 0,
+        *sketches.values(),
+    )
+
+
+def sketch(members: Iterable[str], size: int) -> np.ndarray:
+    """Return a set as `size` words of bits."""
+    return _bits([zlib.crc32(member.encode()) for member in set(members)], size)
+
+
+def _bits(hashes: Iterable[int], size: int) -> np.ndarray:
+    bits = np.zeros(64 * size, bool)
+    bits[np.array(hashes, np.int64) % len(bits)] = True
+    return np.packbits(bits).view(np.uint64)
+
+
+def _trigrams(texts: Iterable[str]) -> list[str]:
+    """They survive OCR's slips, and a glance that reads only part of a row."""
+    ends = [text.replace(" ", "")[:36] for text in texts]
+    return [text[at : at + 3] for text in ends for at in range(len(text) - 2)]
+
+
+def _edge_numbers(layout: Layout) -> np.ndarray:
+    """Any number that might count pages. Which of them does is told by the neighbouring pages."""
+    found: dict[tuple[int, bool], tuple[int, int]] = {}
+    tops = layout.top.tolist()
+    for row in sorted({*range(min(10, layout.count)), *range(max(0, layout.count - 7), layout.count)}):
+        text, foot, outer = layout.lower[row], tops[row] > 0.5, min(row, layout.count - 1 - row)
+        edge = (tops[row] < 0.15 or tops[row] > 0.83 or (foot and row == layout.count - 1)) and outer < 5
+        numbers = []
+        if (named := lexicon.NAMED_NUMBER.search(text)) and (named[2] or len(text) < 30 or edge):
+            numbers = [(lexicon.SPELT.get(named[1]) or int(named[1]), int(named[2] or 0), NAMED)]
+        elif not edge:
+            continue
+        elif (named := lexicon.OUT_OF.search(text)) and int(named[1]) <= int(named[2]):
+            numbers = [(int(named[1]), int(named[2]), NAMED)]
+        elif bare := lexicon.BARE_NUMBER.search(text) or PREFIXED_NUMBER.match(text):
+            numbers = [(int(bare[1] or bare[2]), 0, BARE)]
+        elif numeral := NUMERALS.get(text.strip("-–() ")):
+            numbers = [(numeral, 0, ROMAN)]
+        elif outer < 3 and (loose := LOOSE_NUMBER.findall(text)):
+            numbers = [(int(number), 0, LOOSE) for number in (loose[0], loose[-1])]
+        for value, total, kind in numbers:
+            found[value, foot] = max(found.get((value, foot), (0, 0)), (kind, total if total >= value else 0))
+    table = np.zeros((4, MOST_NUMBERS), np.int16)
+    surest = sorted((key for key in found if key[0]), key=lambda key: -found[key][0])[:MOST_NUMBERS]
+    for at, (value, foot) in enumerate(surest):
+        kind, total = found[value, foot]
+        table[:, at] = value, total, kind, foot
+    return table
+
+
+def _columns(layout: Layout) -> np.ndarray:
+    body, middles = slice(layout.body.start, layout.body.stop), (np.arange(COLUMNS) + 0.5) / COLUMNS
+    covered = (layout.left[body, None] < middles) & (middles < layout.right[body, None])
+    return np.stack([covered[:16].sum(axis=0), covered[-16:].sum(axis=0)])
+
+
+def _signs(layout: Layout) -> dict[str, float]:
+    body, lower = layout.body, layout.lower
+    first, last, upper = body[0], body[-1], range(min(24, layout.count))
+    fields = [row for row in upper if lexicon.FIELD.match(lower[row])]
+    short = [row for row in upper if len(lower[row]) < 60]
+    dated = next(((row, date) for row in short[:14] if (date := lexicon.DATE.search(lower[row]))), None)
+    section = next((found for row in body[:2] if (found := SECTION.match(lower[row]))), None)
+    ending = [row for row in body[-12:] if len(lower[row]) < 50]
+    closing = next((row for row in ending[::-1] if lexicon.CLOSING.search(lower[row])), None)
+    beside = np.append(np.diff(layout.top[first : last + 1]) < 0.5 * layout.line_height, False)
+    head = slice(0, max(1, int(np.sum(layout.top < 0.3))))
+    font = next((line.font.lower() for line in layout.page.lines if line.top >= layout.top[first] - 1e-3), "")
+
+    def early(row: int | None) -> float:
+        return 0 if row is None else 1 / math.sqrt(1 + max(0, row - first))
+
+    return _marks(layout) | {
+        "words": math.log1p(float(layout.width.sum()) / layout.line_height) / 4,
+        "fields_row": early(fields[0] if len(fields) > 1 else None),
+        "fields_rows": min(6, len(fields)) / 6,
+        "salutation_row": early(next((row for row in short if lexicon.SALUTATION.match(lower[row])), None)),
+        "date_row": early(dated[0] if dated else None),
+        "date_alone": bool(dated and len(lower[dated[0]]) - len(dated[1][0]) < 12),
+        "quoted": early(next((row for row in body[:10] if QUOTED.search(lower[row])), None)),
+        "contents": any(CONTENTS.search(lower[row]) for row in body[:5]),
+        "caption": any(CAPTION.match(lower[row]) for row in body[:3]),
+        "section": bool(section),
+        "section_one": bool(section and (section[1] or section[2] or section[3]) in ("1", "i", "1.0", "1.1")),
+        "first_width": layout.width[first],
+        "first_left": layout.left[first],
+        "first_height": min(1.5, abs(math.log(layout.height[first] / layout.line_height))),
+        "first_bold": "bold" in font,
+        "first_digits": _digits(lower[first : first + 4]),
+        "head_gap": np.diff(layout.top[: head.stop + 1]).max(initial=0),
+        "head_side": np.mean(layout.left[head] > 0.55),
+        "tabular": beside.mean(),
+        "tabular_top": beside[:10].mean(),
+        "tabular_end": beside[-10:].mean(),
+        "last_width": layout.width[last],
+        "last_left": layout.left[last],
+        "last_digits": _digits(lower[max(first, last - 3) : last + 1]),
+        "last_short": np.mean(layout.width[body[-4:]] < 0.35),
+        "closing_row": 0 if closing is None else 1 / math.sqrt(1 + last - closing),
+        "ends_colon": lower[last].endswith(":"),
+        "small_end": min(1, max(-1, math.log(layout.height[-1] / layout.line_height))),
+    }
+
+
+def _marks(layout: Layout) -> dict[str, float]:
+    """Ink that is no row of print: logos, stamps, signatures and pictures."""
+    grey = layout.page.thumbnail[..., 1]
+    height, width = grey.shape
+    rows, columns = np.arange(height) / height, np.arange(width) / width
+    across = (layout.top[:, None] < rows + 1.3 / height) & (rows - 0.3 / height < layout.bottom[:, None])
+    along = (layout.left[:, None] < columns + 1.3 / width) & (columns - 0.3 / width < layout.right[:, None])
+    printed = across.T.astype(np.float32) @ along.astype(np.float32) > 0
+    marks = ((grey < int(grey[::4, ::4].max()) - 24) & ~printed)[:, 3:-3].mean(axis=1)
+    end = min(height - 3, max(8, int(layout.bottom[layout.body[-1]] * height)))
+    bands = {"top": marks[2:16], "middle": marks[16:-16], "end": marks[max(2, end - 14) : end + 4]}
+    return {f"marks_{name}": math.sqrt(band.mean()) for name, band in bands.items()} | {"picture": np.mean(marks > 0.5)}
+
+
+def _digits(texts: list[str]) -> float:
+    text = "".join(texts)
+    return text.translate(DIGITS).count("0") / max(1, len(text))

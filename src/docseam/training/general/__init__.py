@@ -1,0 +1,1 @@
+"""Makes the `general` model from public documents: `python -m docseam.training.general`."""

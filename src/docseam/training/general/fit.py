@@ -1,0 +1,115 @@
+"""Fits `general`. Each step learns from the step before's scores on organisations that it had not seen."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
+from docseam.models.general import RECORD, Generalist, verdicts_of
+from docseam.models.model import GENERAL, Calibration, Card
+from docseam.models.seams.description import rare_sketch
+from docseam.models.seams.pairs import Pages
+from docseam.models.seams.terms import weighed
+from docseam.models.vocabulary import Vocabulary
+from docseam.pages.page import ReadSettings
+from docseam.training.calibration import fit_calibration
+from docseam.training.general.bundles import draw_bundles
+from docseam.training.general.examples import Described, File, labelled
+from docseam.training.general.network import fit_networks, seams_of
+from docseam.training.general.sources import Source
+from docseam.training.general.words import fit_ends, shared_terms
+from docseam.training.vectors import sparse_rows
+
+FOLDS = 5
+MEMBERS, PASSES = 3, 7  # the networks that are averaged, and how often a page occurs in their bundles
+PRECISION = 0.98  # of the documents that are not flagged
+
+
+class Fitter:
+    """Fits the model with or without one of the folds, into which whole organisations are dealt."""
+
+    def __init__(self, sources: Sequence[Source], files: Sequence[Described]) -> None:
+        self.files = labelled(sources, files)
+        self.descriptions = np.concatenate([file.descriptions for file in files])
+        self.idfs = shared_terms(
+            (source.organisation, file.words, file.terms[: len(file.numbers)])
+            for source, file in zip(sources, files, strict=True)
+        )
+        vocabularies = [Vocabulary(idf) for idf in self.idfs]
+        terms, sizes = [own for file in files for own in file.terms], list(map(len, vocabularies))
+        self.descriptions["uncommon"] = [rare_sketch(own[0], vocabularies[0]) for own in terms]
+        vectors = sparse_rows((weighed(vocabularies, own) for own in terms), sum(sizes))
+        self.folds = deal(self.files)
+        ends, weights, folds = page_labels(self.files, self.folds, len(terms))
+        self.words = fit_ends(vectors, sizes, ends, weights)
+        for fold in np.unique(folds):
+            own = folds == fold
+            words = fit_ends(vectors[~own], sizes, ends[~own], weights[~own])
+            self.descriptions["ends"][own] = vectors[own] @ words[:-1] + words[-1]
+
+    def fit(self, without: int | None, members: int, seed: int) -> Generalist:
+        """Return the model, with networks that never saw the fold `without`."""
+        files = [file for file in self.files if self.folds[file.source.organisation] != without]
+        count = PASSES * sum(len(file.read) for file in files)
+        seams = seams_of(draw_bundles(files, self.descriptions, count, random.Random(seed)))
+        words = {"words": self.words[:-1], "bias": self.words[-1]}
+        return Generalist(seams.names, self.idfs, fit_networks(seams, members, seed) | words)
+
+    def trials(self, members: int, seed: int) -> dict[str, Outcome]:
+        """Return, for each set of real bundles, the answers of models that had not seen their organisations."""
+        truths: dict[str, list] = {file.source.scored_in: [] for file in self.files if file.source.scored_in}
+        verdicts: dict[str, list] = {name: [] for name in truths}
+        for fold in range(FOLDS):
+            files = [own for own in self.files if own.source.scored_in and self.folds[own.source.organisation] == fold]
+            if not files:
+                continue
+            pages = Pages([self.descriptions[file.read].view(RECORD) for file in files])
+            for file, verdict in zip(files, verdicts_of(pages, self.fit(fold, members, seed).odds(pages)), strict=True):
+                name = file.source.scored_in
+                truths[name].append(truth_of(file, verdict.start_chance > 0.5, len(truths[name])))
+                verdicts[name].append(verdict)
+        return {name: Outcome(truths[name], verdicts[name], Calibration()) for name in truths}
+
+
+def fit_general(fitter: Fitter, reading: ReadSettings, seed: int, folder: Path) -> dict[str, dict[str, float]]:
+    """Write the model into a folder. Return its scores on each set of bundles, with their organisations left out."""
+    trials = fitter.trials(MEMBERS, seed)
+    evidence = np.concatenate([outcome.evidence for outcome in trials.values()])
+    right = np.concatenate([outcome.right for outcome in trials.values()])
+    calibration = replace(fit_calibration(evidence, right, len(right), PRECISION), review_unknown=False)
+    folder.mkdir(parents=True, exist_ok=True)
+    fitter.fit(None, MEMBERS, seed).save(folder)
+    Card(GENERAL, (), reading, calibration).save(folder)
+    return {name: replace(outcome, calibration=calibration).summary() for name, outcome in trials.items()}
+
+
+def truth_of(file: File, given: np.ndarray, number: int) -> Truth:
+    """Return a file's real documents. Where its label is doubtful, the cut that was `given` counts as right."""
+    lengths = np.diff(np.flatnonzero(np.where(file.sure, file.starts, given)), append=len(given))
+    return Truth(lengths, np.full(len(lengths), ANY_TYPE), np.array([number]))
+
+
+def deal(files: Sequence[File]) -> dict[str, int]:
+    """Return each organisation's fold. They go round by their number of real cuts, so that each fold has some."""
+    cuts: Counter[str] = Counter()
+    for file in files:
+        cuts[file.source.organisation] += int(file.starts.sum()) - 1
+    return {name: rank % FOLDS for rank, name in enumerate(sorted(cuts, key=lambda name: (-cuts[name], name)))}
+
+
+def page_labels(files: Sequence[File], folds: Mapping[str, int], count: int) -> tuple[np.ndarray, ...]:
+    """Return for each row whether it is a first and a last page, its weight, and its fold."""
+    ends, weights, dealt = np.zeros((count, 2), bool), np.zeros(count), np.zeros(count, int)
+    sizes: Counter[str] = Counter()
+    for file in files:
+        sizes[file.source.organisation] += len(file.read)
+    for file in files:
+        for rows in (file.read, file.scanned):
+            ends[rows] = np.stack([file.starts, np.append(file.starts[1:], True)], axis=1)
+            weights[rows] += 0.5 * file.sure * min(1.5, (200 / sizes[file.source.organisation]) ** 0.5)
+            dealt[rows] = folds[file.source.organisation]
+    return ends, weights, dealt
