@@ -1,4 +1,4 @@
-"""Prefect deployments: retrain on a schedule, and split what arrives in a folder. See docs/retraining.md."""
+"""Prefect deployments: retrain on a schedule, and split what arrives in a folder. See docs/automation.md."""
 
 import json
 import os
@@ -9,28 +9,32 @@ import docseam  # noqa: F401 - first, as it switches off Prefect's usage reporti
 
 # isort: split
 import typer
-from prefect import flow, get_run_logger, serve
-from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy, State
+from prefect import flow, get_run_logger
+from prefect.client.schemas.objects import State
 from prefect.settings import get_current_settings
 from prefect.states import Completed
 
 from docseam.errors import UsageError
 from docseam.pipeline.dask_runner import Settings, dask_runner, on_dask
+from docseam.pipeline.scheduling import keep_serving, turn
 from docseam.workspace.paths import Workspace
 
 # A run that is due while the last one still works is dropped: the next one finds whatever it would have.
-ONE_AT_A_TIME = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
+BUSY = {"name": "Skipped", "message": "The last run is still at work."}
 
 
 @flow(name="docseam-retrain", persist_result=False)
 def retrain(workspace: str, dask: Settings | None = None) -> State:
-    """Train if the workspace's sources, reviewed bundles or settings have changed."""
+    """Train if the workspace's sources, reviewed bundles or settings have changed, and return the decision."""
     from docseam.pipeline import data, run
     from docseam.runtime.files import read_json
 
     place = Workspace(workspace)
-    with on_dask(dask):
-        trained = run.train(place)
+    with turn(place, "retrain") as mine:
+        if not mine:
+            return Completed(**BUSY)
+        with on_dask(dask):
+            trained = run.train(place)
     for warning in trained.drift:
         get_run_logger().warning("Drift: %s", warning)
     for entry in trained.unreadable:
@@ -42,11 +46,14 @@ def retrain(workspace: str, dask: Settings | None = None) -> State:
 
 @flow(name="docseam-watch", persist_result=False)
 def watch(workspace: str, inbox: str, out: str, quiet_seconds: float = 10, dask: Settings | None = None) -> State:
-    """Split the files that have arrived in `inbox` with the workspace's champion."""
+    """Split the files that have arrived in `inbox` with the workspace's champion, and return the counts."""
     from docseam.mailroom.watching import split_arrivals
 
-    results = split_arrivals(Path(inbox), Path(out), Workspace(workspace), quiet_seconds, dask)
-    lines = [result.to_json() for result in results]
+    with turn(Workspace(workspace), f"watch {inbox}") as mine:
+        if not mine:
+            return Completed(**BUSY)
+        results = split_arrivals(Path(inbox), Path(out), Workspace(workspace), quiet_seconds, dask)
+        lines = [result.to_json() for result in results]
     refused = [line for line in lines if line["status"] == "refused"]
     for line in refused:
         get_run_logger().warning("Refused: %s %s", line["file"], line["error"])
@@ -78,16 +85,15 @@ def main(
     except (UsageError, ValueError) as error:
         raise typer.BadParameter(str(error), param_hint="--dask") from None
     os.chdir(Path(__file__).resolve().parents[1])  # runs find this file by a relative path
-    common = {"name": workspace.name, "concurrency_limit": ONE_AT_A_TIME}
-    deployments = [retrain.to_deployment(cron=cron, parameters=shared, **common)]
+    deployments = [retrain.to_deployment(workspace.name, cron=cron, parameters=shared)]
     if inbox:
         parameters = shared | {
             "inbox": str(inbox),
             "out": str(out or workspace / "out"),
             "quiet_seconds": quiet_seconds,
         }
-        deployments.append(watch.to_deployment(interval=every, parameters=parameters, **common))
-    serve(*deployments)
+        deployments.append(watch.to_deployment(workspace.name, interval=every, parameters=parameters))
+    keep_serving(deployments)
 
 
 if __name__ == "__main__":

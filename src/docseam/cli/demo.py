@@ -1,6 +1,7 @@
 """A whole round on made-up data."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -8,8 +9,10 @@ import typer
 from docseam.cli import splitting, training
 from docseam.cli.common import require_training
 from docseam.errors import UsageError
+from docseam.runtime.files import replacing
 from docseam.workspace.paths import Workspace
 
+ARCHIVE, DOSSIER = Path("data/synthetic_archive"), Path("dossier.pdf")
 QUICK = [
     "augment.min_pages=12",
     "rescan.max_pages=80",
@@ -26,15 +29,30 @@ def demo(
 ) -> None:
     """Generate a synthetic mortgage archive, train on it, and split a sample dossier."""
     require_training()
-    from docseam.demo.archive import write_archive, write_dossier
-    from docseam.workspace.settings import params_of
-
-    archive, dossier = workspace / "data" / "synthetic_archive", workspace / "dossier.pdf"
-    if set(params_of(Workspace(workspace)).sources) - {archive.name}:
-        raise UsageError(f"{workspace} trains on other sources: give the demo a --workspace of its own")
-    write_archive(archive)
-    truth = write_dossier(dossier)
-    training.train([archive], workspace, assignments=QUICK)
-    splitting.split([str(dossier)], workspace, out=str(workspace / "out"), overwrite=True)
+    truth = _write_data(Workspace(workspace))
+    training.train([workspace / ARCHIVE], workspace, assignments=QUICK)
+    splitting.split([str(workspace / DOSSIER)], workspace, out=str(workspace / "out"), overwrite=True)
     print("The dossier really holds: " + ", ".join(f"{first}-{last} {kind}" for first, last, kind in truth))
     print("The data is synthetic, so these scores say nothing about real archives.")
+
+
+def _write_data(workspace: Workspace) -> list[tuple[int, int, str]]:
+    """Return what the dossier holds. Nothing is written if the demo or its training would replace a user's file."""
+    from docseam.demo.archive import write_archive, write_dossier
+    from docseam.workspace.configuring import configured
+    from docseam.workspace.ownership import refuse
+    from docseam.workspace.settings import params_of
+
+    root = workspace.root
+    with TemporaryDirectory() as draft:
+        configured(workspace, [Path(draft)], None, QUICK)
+        if set(params_of(workspace).sources) - {ARCHIVE.name}:
+            raise UsageError(f"{root} trains on other sources: give the demo a --workspace of its own")
+        write_archive(draft / ARCHIVE)
+        truth = write_dossier(draft / DOSSIER)
+        made = {path.relative_to(draft): path.read_bytes() for path in Path(draft).rglob("*.pdf")}
+    refuse(root, (path for path in made if (root / path).exists() and (root / path).read_bytes() != made[path]))
+    for path, content in made.items():
+        with replacing(root / path) as new:
+            new.write_bytes(content)
+    return truth

@@ -22,7 +22,7 @@ from docseam.runtime.files import read_json
 from docseam.runtime.imports import quickly
 from docseam.workspace.paths import Workspace
 
-SOURCE_HELP = "A folder with a subfolder for each type, or a folder of bundles with a labels.csv."
+SOURCE_HELP = "A folder with a subfolder for each type, or a folder with a labels.csv or labels.xlsx."
 Sources = Annotated[list[Path], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP)]
 COLUMNS = {
     "split": "split_accuracy",
@@ -69,6 +69,7 @@ def train(
 
 
 def score_table(rows: dict[str, Line]) -> str:
+    """Return the headline scores as a table, a row for each name."""
     width = max(map(len, rows))
     lines = [f"{'per cent':{width}}" + "".join(f"{title:>11}" for title in COLUMNS)]
     for name, scores in rows.items():
@@ -90,7 +91,8 @@ def validate(
 
     def describe(line: Line) -> str:
         rows = ["{file}: {status}; {documents} documents, {pages} pages, {types} types".format(**line)]
-        rows += [*_unreadable(line), *(f"conflicting labels: {name}" for name in line["conflicts"]), *line["failures"]]
+        rows += [*_left_out(line), *(f"conflicting labels: {name}" for name in line["conflicts"])]
+        rows += [*line["small_types"], *line["failures"]]
         if line["failures"] and "data_docs" in line:
             rows.append(f"Data Docs: {line['data_docs']}")
         return "\n".join(rows)
@@ -114,7 +116,7 @@ def evaluate(
     def describe(line: Line) -> str:
         if line["status"] == "failed":
             return "\n".join(line["failures"])
-        return "\n".join([score_table({f"{line['model']} on {line['file']}": line}), *_unreadable(line)])
+        return "\n".join([score_table({f"{line['model']} on {line['file']}": line}), *_left_out(line)])
 
     place = Workspace(workspace)
     report(scoring.evaluate(sources, resolve(model, place), place), as_json, describe)
@@ -126,5 +128,6 @@ def _start(password_file: Path | None) -> None:
         os.environ["DOCSEAM_PASSWORD"] = password  # stages and workers are processes of their own
 
 
-def _unreadable(line: Line) -> list[str]:
-    return [f"unreadable: {entry['file']} {entry['error']}" for entry in line["unreadable"]]
+def _left_out(line: Line) -> list[str]:
+    unused = [f"not used: {entry['file']} {entry['reason']}" for entry in line["unused"]]
+    return [*unused, *(f"unreadable: {entry['file']} {entry['error']}" for entry in line["unreadable"])]

@@ -60,7 +60,7 @@ evaluate:
   sets: 100  # evaluation sets, each of up to 100 files of ten documents
 
 checks:
-  min_documents: 3  # of each type, counting near-duplicates once
+  min_documents: 3  # a type with fewer distinct documents is learnt, and named as too small
   max_empty_share: 0.2  # of pages that are not blank and yet gave no text
 
 promote:

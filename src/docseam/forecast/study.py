@@ -12,7 +12,6 @@ import pandas as pd
 from docseam.corpus.cache import cache_of
 from docseam.errors import UsageError
 from docseam.evaluation.report import sections
-from docseam.evaluation.report.pages import GATE_FAILED
 from docseam.forecast.archive import forecast_archive
 from docseam.forecast.classifier import CrossValidated, Recipe, typed_pages
 from docseam.forecast.counting import compare_countings
@@ -20,9 +19,11 @@ from docseam.forecast.scans import OFFICE, POOR, Reading, read_sample, with_good
 from docseam.forecast.summary import counting_section, forecast_section
 from docseam.ocr.engine import OcrSettings, load_engine
 from docseam.pages.page import Page, ReadSettings
-from docseam.pipeline import data, versioning
+from docseam.pipeline import data
+from docseam.pipeline.mishaps import alone_in
 from docseam.runtime.files import read_json, write_json, write_text
 from docseam.runtime.workers import Workers
+from docseam.workspace.ownership import Ownership, refuse, study_files
 from docseam.workspace.paths import Workspace
 from docseam.workspace.settings import params_of
 
@@ -45,7 +46,11 @@ class Study:
         self.poor = [Reading(params.reading, scan) for scan in POOR]
 
     def forecast(self, engines: Sequence[str] = ()) -> Result:
-        """Every engine reads office scans, and the workspace's own also poor ones: whole and at a glance."""
+        """Return the forecast and its section.
+
+        Every engine reads office scans, and the workspace's own also poor ones: whole and at a glance.
+        """
+        self._require_room("forecast")
         own, *others = (Reading(settings, OFFICE) for settings in self._engines(engines))
         classifier = CrossValidated(self.pages, self.recipe)
         sample = with_good_layer(self.pages, self.workspace.root, self.sample)
@@ -61,12 +66,17 @@ class Study:
         return self._keep("forecast", result, forecast_section(result), values)
 
     def compare_countings(self) -> Result:
+        """Return how well each way to count words does on poor scans, and the section that says so."""
+        self._require_room("counting")
         sample = self.pages.head(self.sample)
         with Workers() as workers:
             poor = {reading.scan: pages for reading, pages in self._read(sample, self.poor, workers).items()}
         result = compare_countings(self.pages, sample, poor, self.recipe)
         values = {row["scan"]: row for row in result["accuracy"]} | {"cpu_ms_a_page": result["cpu_ms_a_page"]}
         return self._keep("counting", result, counting_section(result), values)
+
+    def _require_room(self, name: str) -> None:
+        refuse(self.workspace.root, Ownership(self.workspace).foreign(study_files(name)))
 
     def _engines(self, asked: Sequence[str]) -> list[ReadSettings]:
         own = self.params.reading
@@ -91,13 +101,12 @@ class Study:
     def _keep(self, name: str, result: dict[str, Any], section: sections.Section, values: dict[str, Any]) -> Result:
         from docseam.registry.client import Registry
 
-        files = [self.workspace.reports / f"{name}.json"]
-        write_json(files[0], result)
-        if section.figure:
-            files.append(files[0].with_suffix(".svg"))
-            write_text(files[1], section.figure)
         dated = [*section.paragraphs, f"Measured by docseam forecast on {date.today()}: training does not renew it."]
         replace(section, paragraphs=dated).save(name, self.workspace.root / sections.FOLDER)
+        files = [self.workspace.root / path for path in study_files(name)[: 2 if section.figure else 1]]
+        write_json(files[0], result)
+        if section.figure:
+            write_text(files[1], section.figure)
         files += self._renewed_report()
         flat = pd.json_normalize({name: values}, sep="/").select_dtypes("number").iloc[0]
         Registry(self.workspace).log_study(name, {key.replace(" ", "_"): value for key, value in flat.items()}, files)
@@ -108,8 +117,8 @@ class Study:
         from docseam.pipeline.stages.report import write_main_page
 
         try:
-            with versioning.alone_in(self.workspace), chdir(self.workspace.root):
-                gate_failed = GATE_FAILED in data.REPORT.read_text(encoding="utf-8")
+            with alone_in(self.workspace), chdir(self.workspace.root):
+                gate_failed = read_json(data.PROMOTION).get("gate_failed", False)
                 write_main_page(self.params, read_json(data.REGISTERED), gate_failed)
         except (UsageError, FileNotFoundError):  # training is under way, or stopped before its report
             data.say("The report will show this once a training run has ended.")

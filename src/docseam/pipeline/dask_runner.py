@@ -1,18 +1,17 @@
 """Gives a flow run a Dask cluster through prefect-dask, which can start one and stop it afterwards."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from unittest.mock import patch
 
 from docseam.errors import UsageError, require_extra
+from docseam.pipeline.environment import environment
 
 Settings = dict[str, Any]  # the arguments of a DaskTaskRunner
 
 
 def dask_runner(settings: Settings) -> Any:
-    """Not yet started."""
+    """Return the DaskTaskRunner of these settings, not yet started."""
     require_extra("train", "prefect_dask")
     from prefect_dask import DaskTaskRunner
 
@@ -30,5 +29,5 @@ def on_dask(settings: Settings | None) -> Iterator[None]:
     if settings is None:
         yield
         return
-    with dask_runner(settings) as runner, patch.dict(os.environ, DOCSEAM_CLUSTER=runner.client.scheduler.address):
+    with dask_runner(settings) as runner, environment(DOCSEAM_CLUSTER=runner.client.scheduler.address):
         yield

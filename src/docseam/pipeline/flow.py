@@ -10,6 +10,8 @@ from docseam.pipeline.orchestrator import prefect_server
 
 
 def run_flow(graph: Graph) -> None:
+    """Run each stage that is out of date, and say so of the others."""
+
     @flow(name="docseam-train", persist_result=False)
     def reproduce(workspace: str) -> None:
         for number, name in enumerate(graph.stages, 1):

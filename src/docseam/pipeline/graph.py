@@ -1,77 +1,78 @@
 """The DVC side: which stages of `dvc.yaml` have work to do, and having them do it."""
 
 import logging
-import os
 import shutil
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import chdir, contextmanager, suppress
+from itertools import dropwhile
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-import networkx
-from dvc.dvcfile import Lockfile
+import psutil
 from dvc.exceptions import DvcException
-from dvc.repo import Repo, lock_repo
+from dvc.repo import Repo
 
 from docseam.errors import CheckFailed, DocseamError, UsageError
 from docseam.pipeline import data, listing, versioning
+from docseam.pipeline.environment import environment
+from docseam.pipeline.mishaps import whole_lock
 from docseam.registry import refs
-from docseam.runtime.files import read_json, replacing
+from docseam.runtime.files import read_json
+from docseam.workspace import experiment
 from docseam.workspace.paths import FAILURE, Workspace
 from docseam.workspace.settings import Params
 
+T = TypeVar("T")
 ERRORS = {error.exit_status: error for error in (UsageError, CheckFailed)}
 
 
 class Graph:
-    """Works as `dvc repro` does, but parses and writes DVC's files once, where that would for every stage."""
+    """Does what `dvc status` and `dvc repro --single-item STAGE` do, in the workspace that is the current folder."""
 
-    def __init__(self, repo: Repo, workspace: Workspace, params: Params) -> None:
+    def __init__(self, workspace: Workspace, params: Params) -> None:
         self.workspace, self.params = workspace, params
-        # Of the stages that are ready, the first in dvc.yaml goes first.
-        order = {stage: position for position, stage in enumerate(repo.index.stages)}
-        stages = networkx.lexicographical_topological_sort(repo.index.graph.reverse(), order.get)
-        self.stages = {stage.name: stage for stage in stages if stage.relpath == "dvc.yaml"}
-        self._unsaved: list[Any] = []
-
-    def due(self, name: str) -> bool:
-        return not self.source_absent(name) and (self.stages[name].changed() or self._unseen_change(name))
+        self.stages = _with_dvc(lambda repo: [stage.addressing for stage in repo.stage.collect("dvc.yaml")])
+        changed = _with_dvc(lambda repo: repo.status(["dvc.yaml"]))
+        self._ran: set[str] = set()
+        # From the first stage that is out of date, each may be.
+        self.due = list(
+            dropwhile(
+                lambda name: self.source_absent(name) or not (name in changed or self._unseen_change(name)), self.stages
+            )
+        )
 
     def source_absent(self, name: str) -> bool:
-        """Then the documents that DVC holds of it are used."""
+        """Return whether this stage's source is not here, so that the documents that DVC holds of it are used."""
         kind, _, source = name.partition("@")
         return kind == "ingest" and not Path(self.params.sources[source]).exists()
 
     def run(self, name: str) -> str:
-        """Bring a stage up to date. Returns what there is to say if it did not have to run."""
+        """Bring a stage up to date, and return what there is to say if it did not have to run."""
         if self.source_absent(name):
             return "the source is not here, so its versioned documents are used"
+        if name not in self.due:
+            return "up to date"
         if name == "register":  # the versions name this commit, from which `dvc pull` gets their data
-            self.save("Train and score models")
-        stage = self.stages[name]
+            versioning.commit(self.workspace, "Train and score models")
         FAILURE.unlink(missing_ok=True)
+        force = self._unseen_change(name)
+
+        def reproduce(repo: Repo) -> bool:
+            with whole_lock(self.workspace):
+                return bool(repo.reproduce(name, single_item=True, force=force))
+
         try:
-            if not stage.reproduce(force=self._unseen_change(name)):
+            if not _with_dvc(reproduce):
                 return "up to date"
         except DvcException as error:
             if not FAILURE.exists():
-                raise DocseamError(f"the stage {name} failed: {error}") from None
+                raise DocseamError(f"the stage {name} failed: {error.__cause__ or error}") from error
             failure = read_json(FAILURE)
             message = f"stopped at {name}: {failure['message'].splitlines()[0]}"
             raise ERRORS.get(failure["status"], DocseamError)(message) from None
-        self._unsaved.append(stage)
+        self._ran.add(name)
         return ""
-
-    def save(self, message: str) -> None:
-        """Write dvc.lock, and commit it with the ledger and the reports."""
-        if self._unsaved:
-            lock = self.workspace.root / "dvc.lock"
-            with replacing(lock) as draft:  # DVC would write in place, and a kill or a full disk leave half of it
-                if lock.exists():
-                    shutil.copyfile(lock, draft)
-                Lockfile(self._unsaved[0].repo, str(draft)).dump_stages(self._unsaved)
-            self._unsaved = []
-        versioning.commit(self.workspace, message)
 
     def _unseen_change(self, name: str) -> bool:
         """What DVC cannot see. A clone has no MLflow store yet, and the user may have switched to a server."""
@@ -79,7 +80,7 @@ class Graph:
         if kind == "ingest":
             return listing.differs(Path(self.params.sources[source]), data.INGESTED / source)
         if kind == "report":  # new runs need it, also when they got the old version numbers
-            return any(stage.name == "register" for stage in self._unsaved)
+            return "register" in self._ran
         if kind not in ("register", "promote") or not data.REGISTERED.exists():
             return False
         versions = {version.number: version for version in refs.versions(self.workspace)}
@@ -95,17 +96,42 @@ class Graph:
 
 @contextmanager
 def opened(workspace: Workspace, params: Params) -> Iterator[Graph]:
-    """Also makes the workspace the current folder, as it is for the stages."""
+    """Yield the workspace's graph, with the workspace as the current folder, and commit what was done with it."""
     logging.getLogger("dvc").setLevel(logging.CRITICAL)
-    os.environ["SHELL"] = "/bin/sh"  # DVC starts stages with it, and a service's account may have none
+    # A service's account may have no shell. bash hands its process to the stage, which so ends when this one does.
+    shell = shutil.which("bash") or "/bin/sh"
     try:
-        with chdir(workspace.root), Repo(str(workspace.root)) as repo, lock_repo(repo):
-            graph = Graph(repo, workspace, params)
-            try:
-                yield graph
-            except BaseException:
-                graph.save("Record a training run that stopped")
-                raise
-            graph.save("Record a training run")
-    except DvcException as error:
-        raise DocseamError(f"DVC cannot work in {workspace.root}: {error}") from None
+        # Another project's stage may be running this command, and have named its own root.
+        with chdir(workspace.root), environment(SHELL=shell, **{experiment.ROOT: str(workspace.root)}):
+            yield Graph(workspace, params)
+    except BaseException as error:
+        with suppress(DocseamError):  # the first error is the one to tell
+            versioning.commit(workspace, "Record a training run that stopped")
+        if isinstance(error, DvcException):
+            raise DocseamError(f"DVC cannot work in {workspace.root}: {error}") from error
+        raise
+    versioning.commit(workspace, "Record a training run")
+
+
+def _with_dvc(work: Callable[[Repo], T]) -> T:
+    """In a thread: in the main one DVC ignores Ctrl-C during a stage, and otherwise stops halfway through a write."""
+
+    def in_repo() -> T:
+        with Repo() as repo:
+            return work(repo)
+
+    with ThreadPoolExecutor(1) as thread:
+        outcome = thread.submit(in_repo)
+        try:
+            return outcome.result()
+        finally:
+            while not outcome.done():  # this run was interrupted
+                _stop_stages()
+                wait([outcome], 0.1)
+
+
+def _stop_stages() -> None:
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if "docseam.pipeline.stages" in child.cmdline():
+                child.terminate()

@@ -11,10 +11,9 @@ from threading import Thread
 from typing import Any
 
 import httpx
-from prefect import get_client, settings
+from prefect import __version__, get_client, settings
 from prefect.context import FlowRunContext
 from sqlalchemy import URL
-from sqlalchemy.schema import CreateIndex, CreateTable
 
 from docseam.errors import DocseamError, UsageError
 from docseam.runtime.imports import quickly
@@ -22,6 +21,7 @@ from docseam.runtime.imports import quickly
 
 @contextmanager
 def prefect_server(folder: Path) -> Iterator[None]:
+    """See to it that flows have a server. A temporary one keeps its database in `folder`."""
     if FlowRunContext.get():  # a flow that calls this one has its server already
         yield
     elif settings.get_current_settings().api.url:
@@ -30,19 +30,25 @@ def prefect_server(folder: Path) -> Iterator[None]:
                 raise UsageError(f"Prefect's server does not answer ({error}): start it, or unset PREFECT_API_URL")
         yield
     else:
-        with _temporary_server(folder):
+        with _database_in(folder) as database, _temporary_server(database):
             yield
 
 
 @contextmanager
-def _temporary_server(folder: Path) -> Iterator[None]:
-    """Prefect's own way starts a process that outlives a killed run, and migrates a database that all runs share.
+def _database_in(folder: Path) -> Iterator[URL]:
+    """Prefect takes seconds to set one up, so it is used again if this version last left it in good order."""
+    in_order = folder / "prefect.version"
+    if not in_order.exists() or in_order.read_text(encoding="utf-8") != __version__:
+        for old in folder.glob("prefect.db*"):
+            old.unlink()
+    in_order.unlink(missing_ok=True)
+    yield URL.create("sqlite+aiosqlite", database=str(folder / "prefect.db"))
+    in_order.write_text(__version__, encoding="utf-8")
 
-    This is the same application in a thread, with a new database for each run.
-    """
-    for old in folder.glob("prefect.db*"):
-        old.unlink()
-    database = URL.create("sqlite+aiosqlite", database=str(folder / "prefect.db"))
+
+@contextmanager
+def _temporary_server(database: URL) -> Iterator[None]:
+    """Prefect's application in a thread: its ephemeral mode starts a process that outlives a killed run."""
     for name in ("no_proxy", "NO_PROXY"):
         os.environ[name] = ",".join(filter(None, [os.environ.get(name), "127.0.0.1"]))
     listener = socket.create_server(("127.0.0.1", 0))
@@ -50,7 +56,7 @@ def _temporary_server(folder: Path) -> Iterator[None]:
     changes: dict[Any, object] = {
         settings.PREFECT_API_URL: address,
         settings.PREFECT_API_DATABASE_CONNECTION_URL: database.render_as_string(),
-        settings.PREFECT_API_DATABASE_MIGRATE_ON_START: False,
+        settings.PREFECT_API_DATABASE_MIGRATE_ON_START: True,
         settings.PREFECT_API_BLOCKS_REGISTER_ON_START: False,
         settings.PREFECT_UI_ENABLED: False,
     }
@@ -58,13 +64,11 @@ def _temporary_server(folder: Path) -> Iterator[None]:
         with quickly():
             import uvicorn
             from prefect.server.api.server import create_app
-            from prefect.server.database import provide_database_interface
 
             server = uvicorn.Server(uvicorn.Config(create_app(ephemeral=True), log_config=None, log_level="critical"))
 
         async def serve() -> None:
             with listener:
-                await _create_tables(provide_database_interface())
                 await server.serve([listener])
 
         thread = Thread(target=copy_context().run, args=(asyncio.run, serve()), daemon=True)
@@ -79,15 +83,6 @@ def _temporary_server(folder: Path) -> Iterator[None]:
             _drain_clients()
             server.should_exit = True
             thread.join(10)
-
-
-async def _create_tables(database: Any) -> None:
-    """In their final form at once: going through all the migrations takes longer than the rest of the start."""
-    async with (await database.engine()).begin() as connection:
-        for table in database.Base.metadata.tables.values():
-            await connection.execute(CreateTable(table))
-            for index in table.indexes:
-                await connection.execute(CreateIndex(index, if_not_exists=True))  # some are declared twice
 
 
 def _drain_clients() -> None:

@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
-from docseam.pipeline import data, graph, versioning
-from docseam.pipeline.forking import forked_stages
+from docseam.pipeline import data, graph, listing, versioning
+from docseam.pipeline.mishaps import alone_in, full_disk_named
 from docseam.registry import drift, refs
 from docseam.runtime.files import read_json
 from docseam.runtime.imports import quickly
+from docseam.workspace import graph_file
 from docseam.workspace.configuring import configured
 from docseam.workspace.paths import Workspace
 
@@ -27,30 +27,31 @@ def train(
     models: str | None = None,
     assignments: Sequence[str] = (),
 ) -> Trained:
+    """Bring a workspace up to date with these changes to its settings, and return what the user should hear of it."""
     settings = configured(workspace, sources, models, assignments)
     params = settings.checked()
-    with versioning.alone_in(workspace):
-        versioning.set_up(workspace, settings.text())
+    with full_disk_named(workspace), alone_in(workspace):
+        stage_graph = listing.graph_for(graph_file.shipped(), workspace.root, params.sources)
+        versioning.set_up(workspace, settings.text(), stage_graph, params.sources.values())
         versioning.remove_others(workspace.root / data.INGESTED, params.sources)
         versioning.remove_others(workspace.root / data.MODELS, params.model_names)
         refs.versions(workspace)  # a registry that does not answer shows now, not after the training
         warnings = drift.report(workspace)
         with graph.opened(workspace, params) as stages:
-            if expected := list(dropwhile(lambda name: not stages.due(name), stages.stages)):
-                _run_flow(stages, expected)
+            if stages.due:
+                _run_flow(stages)
             else:
                 for name in filter(stages.source_absent, stages.stages):
                     data.say(f"{name}: {stages.run(name)}")
                 data.say(f"All {len(stages.stages)} stages are up to date.")
             folders = [*(data.INGESTED / name for name in params.sources), data.READ]
             unreadable = [entry for folder in folders for entry in read_json(folder / data.UNREADABLE)]
-    return Trained(bool(expected), unreadable, warnings)
+    return Trained(bool(stages.due), unreadable, warnings)
 
 
-def _run_flow(stages: graph.Graph, expected: Sequence[str]) -> None:
+def _run_flow(stages: graph.Graph) -> None:
     # Prefect reads this on import. Its log goes to its server: the stages speak for themselves here.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    with forked_stages(expected):
-        with quickly():
-            from docseam.pipeline.flow import run_flow
-        run_flow(stages)
+    with quickly():
+        from docseam.pipeline.flow import run_flow
+    run_flow(stages)

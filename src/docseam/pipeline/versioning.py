@@ -1,84 +1,61 @@
-"""Makes a folder a git and DVC workspace, and keeps it whole when runs collide or are killed."""
+"""Makes a folder a git and DVC workspace, and commits what describes a run."""
 
+import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-from filelock import FileLock, Timeout
 
 from docseam import defaults
 from docseam.errors import DocseamError, UsageError
 from docseam.runtime.files import replacing, write_text
-from docseam.workspace.paths import LAUNCHER, PRIVATE, Workspace
+from docseam.workspace import graph_file
+from docseam.workspace.ownership import Ownership
+from docseam.workspace.paths import CODE, LAUNCHER, Workspace
 
-UNFINISHED = PRIVATE / "unfinished"  # there while a run lasts, and after one was killed
 GIT_IGNORES = (
-    "/.docseam/",
-    "/data/ingested/",
-    "/data/models/",
-    "/data/reviewed/",
-    "/dvc_plots/",
-    "/mlruns/",
-    "/out/",
-    "/reports/data_docs/",
-    "/reports/errors.html",
-    "/review/",
-    ".*.tmp",
+    *("/.docseam/", "/data/ingested/", "/data/models/", "/data/reviewed/", "/dvc_plots/", "/mlruns/", "/out/"),
+    *("/reports/data_docs/", "/reports/errors.html", "/review/", ".*.tmp"),
 )
 DVC_IGNORES = ("__pycache__", ".*.tmp", "/.docseam/cache", "/.docseam/code/defaults", "/mlruns", "/out", "/review")
-DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
-VERSIONED = (
-    *("params.yaml", "dvc.yaml", "dvc.lock", ".dvcignore", ".dvc/config", "data/ledger.csv", "reports"),
-    *(".gitignore", ".dvc/.gitignore", "data/.gitignore"),
-)
+DVC_FILES = {
+    ".dvc/.gitignore": ("/config.local", "/tmp", "/cache"),
+    ".dvc/config": ("[core]", "    analytics = false", "    check_update = false"),
+}
 
 
-@contextmanager
-def alone_in(workspace: Workspace) -> Iterator[None]:
-    """Keeps other runs out, after clearing up behind one that was killed."""
-    workspace.private.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(workspace.private / "lock").acquire(timeout=0)
-    except Timeout:
-        raise UsageError(f"another training run is using {workspace.root}: wait until it ends") from None
-    with held:
-        if (workspace.root / UNFINISHED).exists():
-            _recover(workspace)
-        (workspace.root / UNFINISHED).touch()
-        try:
-            yield
-        finally:
-            (workspace.root / UNFINISHED).unlink()
-
-
-def set_up(workspace: Workspace, params: str) -> None:
+def set_up(workspace: Workspace, params: str, graph: str, sources: Iterable[str]) -> None:
     """Create what is missing, and point the workspace at this installation."""
-    root = workspace.root
-    if (root / "dvc.yaml").exists() and str(LAUNCHER) not in (root / "dvc.yaml").read_text(encoding="utf-8"):
-        raise UsageError(f"{root} has another project's dvc.yaml: choose another --workspace")
-    _write(root / "params.yaml", params)
-    _write(root / "dvc.yaml", (defaults.FOLDER / "dvc.yaml").read_text(encoding="utf-8"))
-    python = shlex.quote(sys.executable)
+    root, python = workspace.root, shlex.quote(sys.executable)
     _write(root / LAUNCHER, f'#!/bin/sh\nDOCSEAM_PARENT=$PPID exec {python} -P -m docseam.pipeline.stages "$@"\n')
     (root / LAUNCHER).chmod(0o755)
-    with replacing(workspace.private / "code") as link:
+    with replacing(root / CODE) as link:
         link.symlink_to(defaults.FOLDER.parent)
+    _write(root / "params.yaml", params)
+    if not ((root / "dvc.yaml").is_symlink() and (root / "dvc.yaml").read_bytes() == graph.encode()):
+        _write(root / "dvc.yaml", graph_file.stamped(graph))
     workspace.mlruns.mkdir(exist_ok=True)
-    _extend(root / ".gitignore", GIT_IGNORES)
-    _extend(root / ".dvcignore", DVC_IGNORES)
     if not (root / ".git").exists():
         with TemporaryDirectory(dir=workspace.private) as draft:
             git(Path(draft), "init")
             git(Path(draft), "config", "docseam.commit", "true")
             Path(draft, ".git").rename(root / ".git")
-    if not (root / ".dvc/config").exists():
-        write_text(root / ".dvc/.gitignore", "/config.local\n/tmp\n/cache\n")
-        write_text(root / ".dvc/config", DVC_CONFIG)
+    for name, lines in _shared_files().items():
+        if name not in DVC_FILES or not (root / name).exists():
+            _extend(root / name, lines)
+    keep_out_of_git(root, map(Path, sources))
+
+
+def keep_out_of_git(root: Path, folders: Iterable[Path]) -> None:
+    """Have git pass over those that it does not track: `dvc exp run` commits every dependency that it can."""
+    inside = (folder for folder in folders if not folder.is_absolute() and ".." not in folder.parts)
+    untracked = [folder for folder in inside if not git(root, "ls-files", "--", f":(literal){folder}")]
+    if patterns := ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", folder.as_posix()) for folder in untracked]:
+        _extend(root / git(root, "rev-parse", "--git-path", "info/exclude"), patterns)
 
 
 def remove_others(folder: Path, names: Iterable[str]) -> None:
@@ -88,50 +65,65 @@ def remove_others(folder: Path, names: Iterable[str]) -> None:
 
 
 def commit(workspace: Workspace, message: str) -> None:
-    """Commit what describes a run, and never a document. A repository of the user's own is left alone."""
-    root = workspace.root
-    if not _commits(workspace):
+    """Commit what describes a run, and nothing of the user's. A repository of the user's own is left alone."""
+    root, ownership, shared = workspace.root, Ownership(workspace), _shared_files()
+    if not commits(workspace) or (root / ".git/MERGE_HEAD").exists():
         return
-    new = git(root, "ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", *VERSIONED)
-    if ours := [f":(literal){name}" for name in new.split("\0") if name]:
-        git(root, "add", "--", *ours)
-    staged = git(root, "diff", "-z", "--cached", "--no-renames", "--name-only", "--", *VERSIONED)
-    if ours := [f":(literal){name}" for name in staged.split("\0") if name]:
+
+    def ours(*listing: str) -> list[str]:
+        names = git(root, *listing, "-z", "--", "params.yaml", "dvc.yaml", "dvc.lock", "data", "reports", *shared)
+        return [
+            f":(literal){name}"
+            for name in filter(None, names.split("\0"))
+            if (_holds_only(root / name, shared[name]) if name in shared else ownership.owns(Path(name)))
+        ]
+
+    if new := ours("ls-files", "--others", "--modified", "--exclude-standard"):
+        git(root, "add", "--", *new)
+    if staged := ours("diff", "--cached", "--no-renames", "--name-only"):
         known = git(root, "config", "user.email", check=False) and git(root, "config", "user.name", check=False)
         who = [] if known else ["-c", "user.name=docseam", "-c", "user.email=docseam@localhost"]
-        git(root, *who, "commit", "--no-verify", "--no-gpg-sign", "--message", message, "--", *ours)
+        git(root, *who, "commit", "--no-verify", "--no-gpg-sign", "--message", message, "--", *staged)
 
 
-def git(folder: Path, *arguments: str, check: bool = True) -> str:
-    try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)
-    except FileNotFoundError:
-        raise UsageError("training needs git: install it and run again") from None
-    if check and done.returncode:
-        raise DocseamError(f"git failed in {folder}: {done.stderr.strip()}")
-    return "" if done.returncode else done.stdout.strip()
-
-
-def _commits(workspace: Workspace) -> bool:
+def commits(workspace: Workspace) -> bool:
+    """Return whether docseam made this repository, or was told to commit in it."""
     return git(workspace.root, "config", "--local", "--bool", "docseam.commit", check=False) == "true"
 
 
-def _recover(workspace: Workspace) -> None:
-    root = workspace.root
-    drafts = f".{'[0-9a-f]' * 32}.tmp*"
-    stale = [root / ".dvc/tmp/rwlock", *root.glob(drafts), *workspace.mlruns.glob(drafts)]
-    if _commits(workspace):
-        stale += [*root.glob(".git/*.lock"), *root.glob(".git/refs/heads/**/*.lock")]
-    for path in stale:
-        path.unlink(missing_ok=True)
+def git(folder: Path, *arguments: str, check: bool = True) -> str:
+    """Return what a git command prints. Without `check`, that is nothing if it fails."""
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True)
+    except FileNotFoundError:
+        raise UsageError("training needs git: install it and run again") from None
+    if check and done.returncode:
+        raise DocseamError(f"git failed in {folder}: {done.stderr.decode(errors='replace').strip()}")
+    return "" if done.returncode else os.fsdecode(done.stdout).strip()
+
+
+def _shared_files() -> dict[str, Sequence[str]]:
+    """The files that the user may write in too, with docseam's lines."""
+    cached = [f"/{path}" for path, kept in graph_file.outputs(graph_file.shipped()).items() if kept]
+    # Without these, DVC would add each to a data/.gitignore.
+    ignores = [*GIT_IGNORES, *(line for line in cached if f"{line}/" not in GIT_IGNORES)]
+    return {".gitignore": ignores, ".dvcignore": DVC_IGNORES, **DVC_FILES}
+
+
+def _holds_only(path: Path, lines: Sequence[str]) -> bool:
+    return path.is_file() and set(path.read_bytes().splitlines()) <= set(map(os.fsencode, lines))
 
 
 def _write(path: Path, text: str) -> None:
     """A link is replaced, never written through: in docseam's own repository it leads to the defaults."""
-    if not path.exists() or path.read_text(encoding="utf-8") != text:
+    if not path.exists() or path.read_bytes() != text.encode():
         write_text(path, text)
 
 
 def _extend(path: Path, lines: Sequence[str]) -> None:
-    present = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-    _write(path, "".join(f"{line}\n" for line in [*present, *(new for new in lines if new not in present)]))
+    """What is there stays byte for byte."""
+    present = path.read_bytes() if path.exists() else b""
+    if missing := [line for line in map(os.fsencode, lines) if line not in present.splitlines()]:
+        start = present + b"\n" if present and not present.endswith(b"\n") else present
+        with replacing(path.resolve()) as draft:
+            draft.write_bytes(start + b"".join(line + b"\n" for line in missing))

@@ -1,10 +1,12 @@
 """Applies a command's sources, models and assignments to a workspace's settings."""
 
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from docseam.errors import UsageError
+from docseam.workspace.ownership import Ownership
 from docseam.workspace.paths import INGESTED, REVIEWED, Workspace
 from docseam.workspace.settings import ParamsFile
 
@@ -12,8 +14,16 @@ from docseam.workspace.settings import ParamsFile
 def configured(
     workspace: Workspace, sources: Sequence[Path], models: str | None, assignments: Sequence[str]
 ) -> ParamsFile:
-    """Return the settings with a command's changes, checked but not yet saved."""
-    root, file = workspace.root, ParamsFile(workspace.params)
+    """Return the settings with a command's changes, not yet saved, or raise UsageError if training cannot start."""
+    if sys.platform == "win32":
+        raise UsageError("training needs Linux or macOS: on Windows, run it in WSL")
+    root = workspace.root
+    try:
+        file = ParamsFile(workspace.params)
+    except UsageError as error:
+        if Ownership(workspace).trained:
+            raise
+        raise UsageError(f"{error}\nIf that file is another project's, choose another --workspace.") from None
     for source in sources:
         if not source.is_dir():
             raise UsageError(f"the source {source} is not a folder")
@@ -29,6 +39,7 @@ def configured(
     if (complete := _with_reviewed(root, params.sources)) != params.sources:
         file.values["sources"] = complete
     _check_sources(root, complete)
+    Ownership(workspace).require_room(complete)
     return file
 
 
@@ -57,8 +68,6 @@ def _check_sources(root: Path, sources: dict[str, str]) -> None:
         folder = root / place
         if not folder.is_dir() and not _only_versioned(root, name, place):
             raise UsageError(f"the source {folder} is not a folder: name the sources again, or run `dvc pull`")
-        if (root / INGESTED).is_relative_to(folder.resolve()):
-            raise UsageError(f"the workspace would write inside the source {folder}: choose another --workspace")
 
 
 def _only_versioned(root: Path, name: str, place: str) -> bool:

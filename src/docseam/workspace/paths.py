@@ -5,6 +5,7 @@ from pathlib import Path
 
 PRIVATE = Path(".docseam")  # this machine's own: never versioned
 LAUNCHER = PRIVATE / "stage"
+CODE = PRIVATE / "code"  # a link to the installed docseam
 FAILURE = PRIVATE / "failure.json"
 INGESTED = Path("data/ingested")
 LEDGER = Path("data/ledger.csv")
