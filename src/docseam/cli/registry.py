@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,16 +11,33 @@ from docseam.cli.common import WorkspaceOption, require_training
 from docseam.errors import UsageError
 from docseam.workspace.paths import Workspace
 
+if TYPE_CHECKING:
+    from docseam.workspace.finding import Version
+
 
 def versions(workspace: WorkspaceOption = Path()) -> None:
     """List the registered models, and what was decided about each."""
     from docseam.registry import refs
 
+    if not (workspace.is_dir() or os.environ.get("MLFLOW_TRACKING_URI")):
+        raise UsageError(f"{workspace} does not exist: check --workspace")
     found = refs.versions(Workspace(workspace))
     for version in found:
-        print(f"{version}: {'champion' if version.champion else version.tags.get('decision', 'registered')}")
-    if not any(version.champion for version in found):
+        state = "champion" if version.champion else version.tags.get("decision", "registered")
+        print(f"{version}: {state}" + (f" (experiment {name})" if (name := version.tags.get("experiment")) else ""))
+    if not refs.champion_of(found):
         print("There is no champion yet.")
+
+
+def promote(
+    version: Annotated[int, typer.Argument(min=1, metavar="VERSION", help="Any version that `versions` lists.")],
+    workspace: WorkspaceOption = Path(),
+) -> None:
+    """Make a version the champion, where the comparison could not decide or you disagree with it."""
+    require_training()
+    from docseam.registry import promotion
+
+    _announce(*promotion.promote(Workspace(workspace), version))
 
 
 def rollback(
@@ -29,9 +46,12 @@ def rollback(
 ) -> None:
     """Make the previous champion the champion again."""
     require_training()
-    from docseam.registry.promotion import roll_back
+    from docseam.registry import promotion
 
-    old, new = roll_back(Workspace(workspace), to)
+    _announce(*promotion.roll_back(Workspace(workspace), to))
+
+
+def _announce(old: "Version | None", new: "Version") -> None:
     print(f"Champion: {new}" + (f", in place of {old}" if old and old.number != new.number else ""))
 
 
@@ -39,7 +59,7 @@ def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(mi
     """Open MLflow's UI on the workspace's runs."""
     require_training()
     from docseam.registry.client import Registry
-    from docseam.registry.store import NAME, STORE
+    from docseam.workspace.finding import STORE
 
     place = Workspace(workspace)
     if os.environ.get("MLFLOW_TRACKING_URI", "").startswith("http"):
@@ -50,7 +70,7 @@ def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(mi
     command = ["-m", "mlflow", "server", "--backend-store-uri", registry.uri, "--workers", "1"]
     command += ["--uvicorn-opts", "--log-level warning"]
     # MLflow's front page is about language models, and shows no runs.
-    found = registry.client.get_experiment_by_name(NAME)
+    found = registry.client.get_experiment_by_name(registry.name)
     runs = f"/#/experiments/{found.experiment_id}/runs?workflowType=machine_learning" if found else ""
     print(f"MLflow's UI is starting on http://127.0.0.1:{port}{runs}", flush=True)
     os.chdir(place.root)

@@ -1,5 +1,5 @@
-"""Stored MLflow models name their loader's module, and those of model format 1 name this one."""
+"""Stored MLflow models name their loader's module, and those that carry no copy of docseam name this one."""
 
-from docseam.registry.pyfunc import _load_pyfunc
+from docseam.registry.pyfunc import SplitterModel
 
-__all__ = ["_load_pyfunc"]
+_load_pyfunc = SplitterModel

@@ -7,6 +7,7 @@ from docseam.evaluation.report.sections import Section
 
 
 def changes_section(decision: Mapping[str, Any]) -> Section:
+    """Return the section that shows a decision."""
     paragraphs = [decision["why"]] if decision["promoted"] else []
     paragraphs += decision.get("notes", [])
     if decision.get("data") == {}:

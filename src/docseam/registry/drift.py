@@ -47,7 +47,7 @@ def record(workspace: Workspace, model: Path, result: "Result | Refusal") -> Non
 
 
 def warnings(workspace: Workspace) -> list[str]:
-    """About the bundles of the model that split the last one."""
+    """Return the warnings about the bundles of the model that split the last one."""
     bundles = _summaries(workspace)
     if not bundles:
         return []
@@ -74,7 +74,7 @@ def warnings(workspace: Workspace) -> list[str]:
 
 
 def report(workspace: Workspace) -> list[str]:
-    """The warnings, also as a section of the report. Without any there is none, so a split does not outdate it."""
+    """Return the warnings, and save them as a section of the report. With none, a split must not outdate it."""
     from docseam.evaluation.report.sections import FOLDER, Section
 
     if found := warnings(workspace):
@@ -87,7 +87,7 @@ def report(workspace: Workspace) -> list[str]:
 
 
 def shift(some_before: int, before: int, some_now: int, now: int) -> float:
-    """How much a share has changed, or 0 if that is little or could be chance."""
+    """Return how much a share has changed, or 0 if that is little or could be chance."""
     if not before or now < FEWEST:
         return 0
     change, pooled = some_now / now - some_before / before, (some_before + some_now) / (before + now)

@@ -1,20 +1,37 @@
 """Lets `mlflow.pyfunc.load_model` open a docseam model, without any pickle."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
+from docseam.errors import UsageError
 from docseam.splitting.splitter import Splitter
 
 
 class SplitterModel:
+    """A splitter as MLflow calls a model."""
+
     def __init__(self, folder: str) -> None:
         self.splitter = Splitter(Path(folder))
 
     def predict(self, files: pd.DataFrame, params: Any = None) -> list[dict[str, Any]]:
-        """The JSON result for each file in the column `path`. Nothing is written."""
-        return [result.to_json() for result in self.splitter.split_all(files.iloc[:, 0].tolist())]
-
-
-_load_pyfunc = SplitterModel
+        """Return the JSON result of each row's file: its `path`, or its `content` with perhaps a `name`."""
+        rows = files.reindex(columns=["path", "content", "name"]).astype(object)
+        if (rows["path"].isna() == rows["content"].isna()).any():
+            raise UsageError("give each file either as a `path`, or as `content` for its bytes")
+        with TemporaryDirectory(prefix="docseam-") as folder:
+            paths, names = [], {}
+            for number, (path, content, name) in enumerate(rows.itertuples(index=False)):
+                if pd.isna(path):
+                    path = Path(folder, str(number))  # the caller's name never reaches the disk
+                    path.write_bytes(content)
+                    names[path.name] = "content" if pd.isna(name) else name
+                paths.append(path)
+            lines = [result.to_json() for result in self.splitter.split_all(paths)]
+        for line in lines:
+            if Path(line["file"]).is_relative_to(folder):
+                number, *inside = Path(line["file"]).relative_to(folder).parts
+                line["file"] = "/".join([names[number], *inside])
+        return lines

@@ -1,73 +1,110 @@
-"""Reads a workspace's own MLflow store directly: importing MLflow takes longer than splitting a small file."""
+"""A workspace's own MLflow store: makes it, brings its schema up to date, and changes it all at once or not at all."""
 
+import logging
+import os
 import sqlite3
-from contextlib import closing, suppress
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory, mkdtemp
+
+import mlflow
+from filelock import BaseFileLock, FileLock
+from sqlalchemy import URL
 
 from docseam.errors import DocseamError
+from docseam.runtime.files import replacing
+from docseam.workspace.finding import LOCK, STORE, is_current, read_pointer, store_stamp
 from docseam.workspace.paths import Workspace
 
-NAME, CHAMPION = "docseam", "champion"
-STORE = Path("mlruns/mlflow.db")
-ARTIFACTS = Path("mlruns/artifacts")
-# MLflow stores where artifacts lie as absolute paths.
-PATH_COLUMNS = {
-    "experiments": ["artifact_location"],
-    "runs": ["artifact_uri"],
-    "logged_models": ["artifact_location"],
-    "model_versions": ["source", "storage_location"],
-}
-VERSIONS = """SELECT version, run_id, storage_location,
-        version IN (SELECT version FROM registered_model_aliases WHERE name = ?1 AND alias = ?2)
-    FROM model_versions WHERE name = ?1 AND current_stage != 'Deleted_Internal' ORDER BY version DESC"""
+log = logging.getLogger("docseam")
 
 
-class Version(NamedTuple):
-    number: int
-    tags: dict[str, str]
-    champion: bool
-    run: str
-    folder: Path | None = None  # unless it is on a server
-
-    def __str__(self) -> str:
-        return f"{self.tags.get('architecture', 'model')} (version {self.number})"
+def uri_of(store: Path) -> str:
+    """Return the URI by which MLflow opens an SQLite file."""
+    return URL.create("sqlite", database=str(store)).render_as_string()
 
 
-def stored_versions(workspace: Workspace) -> list[Version]:
-    """Newest first."""
-    if not (workspace.root / STORE).exists():
-        return []
-    follow_move(workspace)
+def client_of(store: Path) -> mlflow.MlflowClient:
+    """Return a client whose runs and versions are both in this file, whatever MLFLOW_REGISTRY_URI says."""
+    return mlflow.MlflowClient(uri_of(store), uri_of(store))
+
+
+def is_writable(workspace: Workspace) -> bool:
+    """Return whether this process may change the store."""
+    return all(os.access(path, os.W_OK) for path in (workspace.mlruns, workspace.root / STORE))
+
+
+def locked(workspace: Workspace) -> BaseFileLock:
+    """Return the lock that lets one process at a time rebuild the store or register in it."""
+    workspace.mlruns.mkdir(exist_ok=True)
+    return FileLock(workspace.root / LOCK, is_singleton=True)
+
+
+def prepared(workspace: Workspace) -> Path:
+    """Return the store's file, in the installed MLflow's schema. For an old read-only store that is a copy."""
+    store = workspace.root / STORE
+    if not store.exists():
+        with locked(workspace):
+            if not store.exists():
+                with replacing(store) as draft:  # MLflow cannot finish a half-made store
+                    client_of(draft).search_experiments()
+        return store
+    pointer = read_pointer(workspace)
+    if pointer and pointer.mlflow == mlflow.__version__ and is_current(pointer, workspace):
+        return store
+    if not is_writable(workspace):
+        copy = _copied(store, Path(mkdtemp(dir=scratch()), store.name))
+        return copy if _upgraded(copy, store) else store
+    # Left to itself, MLflow refuses an old schema, or migrates it in place without a backup.
+    with locked(workspace), drafted(store) as draft:
+        if _upgraded(draft, store):
+            backup = _copied(store, store.with_name(f"{store.name}.before-{time.strftime('%Y%m%d-%H%M%S')}"))
+            log.warning("The store is migrated to MLflow %s. Its backup is %s.", mlflow.__version__, backup)
+    return store
+
+
+@contextmanager
+def drafted(store: Path) -> Iterator[Path]:
+    """Yield a copy of the store. If the block changes it and ends well, the store takes it over in one transaction."""
+    with TemporaryDirectory(prefix="docseam-") as folder:
+        draft = _copied(store, Path(folder, store.name))
+        before = store_stamp(draft)
+        yield draft
+        if store_stamp(draft) != before:
+            _copied(draft, store)
+
+
+def scratch() -> Path:
+    """Return a folder that lasts as long as this process."""
+    return Path(_scratch().name)
+
+
+@cache
+def _scratch() -> "TemporaryDirectory[str]":
+    return TemporaryDirectory(prefix="docseam-models-")
+
+
+def _copied(source: Path, target: Path) -> Path:
+    """SQLite's own copy is whole even during a write, and reaches those who have the target open."""
     try:
-        with _opened(workspace) as store:
-            rows = store.execute(VERSIONS, [NAME, CHAMPION]).fetchall()
-            tags: dict[int, dict[str, str]] = {row[0]: {} for row in rows}
-            for number, key, value in store.execute(
-                "SELECT version, key, value FROM model_version_tags WHERE name = ?", [NAME]
-            ):
-                tags.setdefault(number, {})[key] = value
+        with closing(sqlite3.connect(source)) as reading, closing(sqlite3.connect(target)) as writing:
+            reading.backup(writing)
     except sqlite3.Error as error:
-        raise DocseamError(f"{workspace.root / STORE} cannot be read ({error}): restore it from a backup") from None
-    return [
-        Version(number, tags[number], bool(champion), run, workspace.mlruns / place.rpartition("/mlruns/")[2])
-        for number, run, place, champion in rows
-    ]
+        raise DocseamError(f"cannot copy {source} ({error}): if it is damaged, restore it from a backup") from None
+    return target
 
 
-def follow_move(workspace: Workspace) -> None:
-    """Mend the paths of a workspace that was moved or copied, so that MLflow itself finds its artifacts."""
-    new = str(workspace.root / ARTIFACTS)
-    with suppress(sqlite3.Error), _opened(workspace) as store, store:  # a read-only workspace still splits
-        query = "SELECT artifact_location FROM experiments WHERE name = ? AND artifact_location != ?"
-        if store.execute(query, [NAME, new]).fetchone():
-            store.execute("BEGIN IMMEDIATE")  # and ask again: another process may have been first
-            for (old,) in store.execute(query, [NAME, new]).fetchall():
-                for table, columns in PATH_COLUMNS.items():
-                    for column in columns:
-                        store.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", [old, new])
+def _upgraded(copy: Path, store: Path) -> bool:
+    """Run `mlflow db upgrade` on a copy of the store, and return whether that changed it."""
+    from mlflow.db import commands
 
-
-def _opened(workspace: Workspace) -> "closing[sqlite3.Connection]":
-    """Writable where it can be, since a reader must be able to undo a killed writer's transaction."""
-    return closing(sqlite3.connect(f"{(workspace.root / STORE).as_uri()}?mode=rw", uri=True, timeout=60))
+    before = store_stamp(copy)
+    try:
+        commands.main(["upgrade", uri_of(copy)], standalone_mode=False)
+    except Exception as error:  # Alembic, SQLAlchemy and each migration have errors of their own
+        remedy = "if a newer MLflow wrote it, upgrade this one"
+        raise DocseamError(f"MLflow {mlflow.__version__} cannot migrate {store} ({error}): {remedy}") from None
+    return store_stamp(copy) != before

@@ -1,3 +1,6 @@
+"""Decides whether the run's best model becomes the champion. An experiment only learns what would happen."""
+
+from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
@@ -13,50 +16,50 @@ from docseam.pipeline import data
 from docseam.registry import comparison, promotion, refs
 from docseam.registry.changes import changes_section
 from docseam.registry.client import DOCUMENTS, Registry
-from docseam.registry.store import Version
 from docseam.runtime.files import read_json, write_json
 from docseam.runtime.workers import Workers
-from docseam.workspace.paths import Workspace
+from docseam.workspace.experiment import experiment_name, real_workspace
+from docseam.workspace.finding import REFUSED, ROLLED_BACK, Version
 from docseam.workspace.settings import Params
 
 SETS = 20  # the interval comes from the choice of documents: more sets would not narrow it
+Decision = dict[str, Any]
 
 
 def run(params: Params) -> str:
-    scores, registry = read_json(data.SCORES), Registry(Workspace())
+    """Write the decision and act on it, and return a line that says why it fell so."""
+    scores, registry = read_json(data.SCORES), Registry(real_workspace())
     name, versions = best_model(scores), registry.versions()
     wanted = read_json(data.REGISTERED)[name], refs.model_hash(data.MODELS / name / "final")
     challenger = next((one for one in versions if (one.number, one.tags.get("model_hash")) == wanted), None)
     if challenger is None:
         raise UsageError(f"this MLflow store does not hold {name}: run `docseam train`, which registers it")
-    champion = promotion.champion_of(versions)
+    champion = refs.champion_of(versions)
     try:
-        check_gates(name, scores[name]["test"], params)
+        _check_gates(name, scores[name]["test"], params)
     except CheckFailed as error:
-        save(challenger, {"promoted": False, "why": f"{challenger} fails a gate: {str(error).splitlines()[0]}."})
+        why = f"{challenger} fails a gate: {str(error).splitlines()[0]}."
+        _save(challenger, champion, {"promoted": False, "why": why, "gate_failed": True})
         raise
-    verdict = promotion.REFUSED
-    decision: dict[str, Any]
-    if champion is None:
-        decision = {"promoted": True, "why": f"{challenger} is the first champion."}
-    elif challenger.champion:  # decided before, perhaps by a run that was killed
-        decision = registry.attached(challenger, data.PROMOTION.name)
-        decision = decision if decision.get("promoted") else {"promoted": True, "why": f"{challenger} is the champion."}
-    elif promotion.was_rolled_back(challenger, versions):
-        verdict = promotion.ROLLED_BACK
-        decision = {"promoted": False, "why": f"{challenger} was rolled back, so {champion} stays the champion."}
+    rolled_back = not challenger.champion and promotion.was_rolled_back(challenger, versions, registry.workspace)
+    if rolled_back:
+        decision = _refusal(challenger, champion, "it was rolled back")
     else:
-        decision = judge(challenger, champion, registry, params)
-    save(challenger, decision)
-    registry.attach(data.PROMOTION, [challenger.number])
-    if decision["promoted"]:
-        promotion.crown(registry, challenger, champion)
+        decision = _decided(challenger, champion, registry, params)
+    if experiment := experiment_name():
+        why = f"An experiment promotes nothing. In a training run this would hold: {decision['why']}"
+        _save(challenger, champion, decision := decision | {"promoted": False, "why": why, "experiment": experiment})
     else:
-        registry.tag(challenger, decision=verdict)
+        _save(challenger, champion, decision)
+        registry.attach(data.PROMOTION, [challenger.number])
+        if decision["promoted"]:
+            promotion.replace_champion(registry, challenger, champion, won=datetime.now(UTC).isoformat())
+        else:
+            registry.tag(challenger, decision=ROLLED_BACK if rolled_back else REFUSED)
     return " ".join([f"{len(scores)} models in.", str(decision["why"]), *decision.get("notes", [])])
 
 
-def check_gates(name: str, scores: dict[str, float], params: Params) -> None:
+def _check_gates(name: str, scores: dict[str, float], params: Params) -> None:
     if any(lowest for _, lowest in params.gates):  # Great Expectations is slow to import
         from docseam.checks.running import enforce
         from docseam.checks.suites import gate_checks
@@ -64,45 +67,77 @@ def check_gates(name: str, scores: dict[str, float], params: Params) -> None:
         enforce(gate_checks(name, scores, params.gates), "gates")
 
 
-def save(challenger: Version, decision: dict[str, Any]) -> None:
-    write_json(data.PROMOTION, {"model": challenger.tags["architecture"], "version": challenger.number} | decision)
+def _save(challenger: Version, champion: Version | None, decision: Decision) -> None:
+    who: Decision = {"model": challenger.tags["architecture"], "version": challenger.number}
+    if champion and not (challenger.champion and decision["promoted"]):
+        decision = decision | {"against": champion.number}
+    write_json(data.PROMOTION, who | decision)
     changes_section(decision).save("promotion")
 
 
-def judge(challenger: Version, champion: Version, registry: Registry, params: Params) -> dict[str, Any]:
-    everything, corpus = pd.read_parquet(data.DOCUMENTS), data.load_corpus(data.RESCANNED)
-    history = registry.attached(champion, DOCUMENTS)
-    documents, notes = comparison.fair_documents(everything, history)
-    new = load_model(data.MODELS / challenger.tags["architecture"] / "final")
+def _decided(challenger: Version, champion: Version | None, registry: Registry, params: Params) -> Decision:
+    if challenger.champion:  # decided before, by a person or by a run that may have been killed
+        decision = registry.attached(challenger, data.PROMOTION.name)
+        return decision if decision.get("promoted") else {"promoted": True, "why": f"{challenger} is the champion."}
+    if champion is None:
+        return {"promoted": True, "why": f"{challenger} is the first champion."}
     try:
-        old = load_model(refs.folder_of(champion, registry.workspace))
-        as_read = corpus if old.card.reading == params.reading else read_again(old, documents, corpus, params)
+        old = load_model(registry.folder_of(champion))
+        decision = _judged(challenger, champion, old, registry, params)
     except UsageError as error:
-        remedy = f"mend that, or replace it with `docseam rollback --to {challenger.number}`"
+        remedy = f"mend that, or replace it with `docseam promote {challenger.number}`"
         raise UsageError(f"the champion, {champion}, cannot be scored ({error}): {remedy}") from None
-    if as_read is not corpus:
+    before, after = (registry.settings(version) for version in (champion, challenger))
+    # The report leaves the workspace, so it names no folders.
+    shown = (key for key in sorted(before.keys() & after) if not key.startswith(("sources", "ocr.weights")))
+    return decision | {"settings": {key: [before[key], after[key]] for key in shown if before[key] != after[key]}}
+
+
+def _refusal(challenger: Version, champion: Version | None, reason: str) -> Decision:
+    outcome = f"{champion} stays the champion" if champion else "there is no champion"
+    remedy = f"To use it all the same, run `docseam promote {challenger.number}`."
+    return {"promoted": False, "why": f"{challenger} is not promoted, and {outcome}: {reason}. {remedy}"}
+
+
+def _judged(challenger: Version, champion: Version, old: Model, registry: Registry, params: Params) -> Decision:
+    everything, new = (
+        pd.read_parquet(data.DOCUMENTS),
+        load_model(data.MODELS / challenger.tags["architecture"] / "final"),
+    )
+    history = registry.attached(champion, DOCUMENTS)
+    types = {*old.card.types, *(kind for kind, _ in history.values())}
+    names = {kind: kind for kind in types}
+    history = {name: [names[kind], partition] for name, (kind, partition) in history.items()}
+    known, taught = {names[kind] for kind in old.card.types}, {"", *map(str.casefold, new.card.types)}
+    documents, notes = comparison.fair_documents(everything, history)
+    corpus = as_read = data.load_corpus(data.RESCANNED)
+    if old.card.reading != params.reading and len(documents):
+        as_read = _read_again(old, documents, corpus, params)
         notes.append("The test documents were read again for the champion, with its own settings.")
         documents = documents[documents["id"].isin(list(as_read.rows))]
-    if lost := sorted(set(map(str.casefold, old.card.types)) - set(map(str.casefold, new.card.types))):
-        notes.append(f"The sources no longer teach these types of the champion: {', '.join(lost)}.")
-    was, now = (examine(Examiner(*pair), documents, SETS, params.seed) for pair in ((old, as_read), (new, corpus)))
-    compared = comparison.compare(was, now, documents)
-    if objections := comparison.objections(compared, params.promote.collapse):
-        why = f"{challenger} is not promoted, and {champion} stays the champion: {'; '.join(objections)}."
+    compared, reasons = {}, []
+    if len(documents):
+        examiners = Examiner(old, as_read), Examiner(new, corpus)
+        was, now = (examine(examiner, documents, SETS, params.seed) for examiner in examiners)
+        compared = comparison.compare(was, now, documents, known)
+        reasons = comparison.objections(compared, params.promote.collapse)
+    lost = [kind for kind in known if kind.casefold() not in taught]
+    if doubts := comparison.doubts(everything, len(documents), history, lost):
+        reasons = [f"the comparison cannot speak, as {', and '.join(doubts)}", *reasons]
+    if promotion.same_model(challenger, champion):
+        decision = {"promoted": True, "why": f"{challenger} replaces {champion}: it is the same model, scored anew."}
+    elif reasons:
+        decision = _refusal(challenger, champion, "; ".join(reasons))
     else:
         why = f"{challenger} replaces {champion}: it is no worse on {len(documents)} test documents."
-    before, after = (registry.settings(version) for version in (champion, challenger))
-    settings = {key: [before[key], after[key]] for key in sorted(before.keys() & after) if before[key] != after[key]}
-    decision = {"promoted": not objections, "against": champion.number, "why": why, "notes": notes} | compared
-    # The report leaves the workspace, so it names no folders.
-    decision["settings"] = {
-        key: pair for key, pair in settings.items() if not key.startswith(("sources", "ocr.weights"))
-    }
-    return decision | ({"data": comparison.data_changes(everything, history)} if history else {})
+        decision = {"promoted": True, "why": why}
+    changes = {"data": comparison.data_changes(everything, history)} if history else {}
+    return decision | {"notes": notes} | compared | changes
 
 
-def read_again(model: Model, documents: pd.DataFrame, corpus: Corpus, params: Params) -> Corpus:
+def _read_again(model: Model, documents: pd.DataFrame, corpus: Corpus, params: Params) -> Corpus:
     jobs = (Wanted(row, list(dict.fromkeys([*AS_FILED, *corpus.rows[row.id]]))) for row in documents.itertuples())
+    cache = cache_of(real_workspace())
     with Workers() as workers:
-        pages, _ = read_versions(jobs, model.card.reading, params.seed, cache_of(Workspace()), workers, "champion")
+        pages, _ = read_versions(jobs, model.card.reading, params.seed, cache, workers, "champion")
     return Corpus(documents, pages)
