@@ -75,7 +75,7 @@ def test_a_lead_is_judged_on_the_same_files(more_errors, beyond_noise):
 
 
 def reported(root, types, models, gate_failed=False):
-    """Both pages, after the stages from vectorize on, over twelve documents of each type."""
+    """Both pages, after the stages from vectorize on, over twelve documents of each type. The first reads like a second type."""
     file = ParamsFile(Workspace(root).params)
     file.values["sources"] = {"made": "."}
     file.assign([f"models={models}", "merge.min_windows=40", "window.max_epochs=2", "evaluate.sets=2"])
@@ -85,7 +85,9 @@ def reported(root, types, models, gate_failed=False):
             name, kind = f"{number:02}", number % len(types)
             with pymupdf.open() as document:
                 for _ in range(1 + number % 3):
-                    document.new_page().insert_textbox((50, 50, 500, 700), f"confidential subject{kind} " * 30)
+                    document.new_page().insert_textbox(
+                        (50, 50, 500, 700), f"confidential subject{kind if number else 1} " * 30
+                    )
                 document.save(f"{name}.pdf")
                 table = to_table([read_page(page, params.reading) for page in document])
             for column, value in (("document", name), ("version", ORIGINAL)):
@@ -99,14 +101,14 @@ def reported(root, types, models, gate_failed=False):
             data.save_pages(table[:0], path)
         (data.INGESTED / "made").mkdir(parents=True)
         pd.DataFrame([*rows, rows[0]], columns=columns).to_parquet(data.INGESTED / "made" / "documents.parquet")
-        pd.DataFrame(rows, columns=columns).to_parquet(data.DOCUMENTS)
+        pd.DataFrame(rows, columns=columns).eval("cluster = id").to_parquet(data.DOCUMENTS)
         vectorize.run(params), merge.run(params)
         evaluate.corpus.cache_clear()
         scored = {}
         for name in params.model_names:
             (train_svm if name == "svm" else train_window).run(params, name)
             scored[name] = {part: evaluate.score(name, part, params) for part in evaluate.PARTITIONS}
-        evaluate.save_results(scored, evaluate.time_reading(params), params)
+        evaluate.save_results(scored, evaluate.time_reading(params), evaluate.advise(params), params)
         report.write_pages(params, {}, gate_failed)
         return data.REPORT.read_text("utf-8"), report.ERRORS.read_text("utf-8")
 
@@ -127,6 +129,10 @@ def test_two_models_are_compared_and_names_stay_text(tmp_path):
     assert "Of 25 documents, 1 were dropped" in text
     assert text.index("A quality gate failed") < text.index("Scores fell.") < text.index("The models side by side")
     assert "Drift none" in text
+    assert "It doubts 1 label:" in text
+    assert f"Mostly taken for {HOSTILE} 12 92" in text
+    assert re.search(r'<li><img src="data:image/jpeg[^>]+>\s*Labelled', private)
+    assert f"Labelled {HOSTILE} , reads like deed" in visible(private) and "client-00.pdf" in private
     for page in (main, private):
         assert HOSTILE in visible(page)
         assert "<script" not in page
@@ -141,7 +147,7 @@ def test_two_models_are_compared_and_names_stay_text(tmp_path):
 def test_one_type_and_one_model(tmp_path):
     main, private = map(visible, reported(tmp_path, ["deed"], "svm"))
     assert "svm is the only model trained" in main
-    assert "Lead over" not in main
+    assert "Lead over" not in main and "Where labels would help" not in main
     assert "deed: joined to a neighbour" in private  # the SVM cuts only where the type changes
     assert "missed cut" in private
     assert read_json(tmp_path / evaluate.PLOTS / "loss/no_network.json") == []  # `dvc plots` warns of an absent file

@@ -82,6 +82,17 @@ def reliability(models: Mapping[str, Mapping[str, Any]]) -> str:
     return svg(drawn)
 
 
+def learning_curve(points: Sequence[Mapping[str, float]]) -> str:
+    """Return the share of documents named right, as a mean over the types, against the number of labels."""
+    drawn = figure(4.2, 2.8)
+    axes, sizes = drawn.add_subplot(title="Learning curve", xscale="log"), [point["documents"] for point in points]
+    axes.plot(sizes, [100 * point["right"] for point in points], marker="o", clip_on=False)
+    axes.set(xlabel="labelled documents learnt from", ylabel="% named right, mean of the types", ylim=(None, 100))
+    axes.set_xticks(sizes, map(str, sizes))
+    axes.minorticks_off()
+    return svg(drawn)
+
+
 def _panels(titles: Sequence[str], most_columns: int, height: float) -> tuple[Figure, list[Axes]]:
     columns = min(most_columns, len(titles))
     rows = -(-len(titles) // columns)

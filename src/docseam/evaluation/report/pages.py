@@ -46,6 +46,7 @@ def main_page(
     names = ranked(scores)
     models = {name: details["models"][name] for name in names}
     histories = {name: models[name]["histories"] for name in scores if models[name]["histories"]}
+    advice = details.get("labels", {})
     return (
         _templates()
         .get_template("report.html")
@@ -60,6 +61,8 @@ def main_page(
             confusions={name: confusions(own["confusion"]) for name, own in models.items()},
             hardest=sorted(models[names[0]]["found"], key=lambda kind: [own["found"][kind] for own in models.values()]),
             losses=charts.loss_curves(histories) if histories else "",
+            advice=advice,
+            learning=charts.learning_curve(advice["curve"]) if advice else "",
             reliability=charts.reliability(models),
             counts=counts.to_dict("index"),
             untested=counts.index[(counts["train"] > 0) & (counts["test"] == 0)]
@@ -79,11 +82,11 @@ def main_page(
 
 
 def private_page(
-    best: str, erring: str, errors: Sequence[Mapping[str, Any]], explained: str, seams: Sequence[Any]
+    best: str, erring: str, errors: Sequence[Any], doubts: Sequence[Any], explained: str, seams: Sequence[Any]
 ) -> str:
-    """The worst errors of the model `erring`, and the Grad-CAM of the network `explained` at some seams."""
+    """Return errors.html: the worst errors of the model `erring`, the doubted labels, and Grad-CAM of `explained`."""
     page = _templates().get_template("errors.html")
-    return page.render(best=best, erring=erring, errors=errors, explained=explained, seams=seams)
+    return page.render(best=best, erring=erring, errors=errors, doubts=doubts, explained=explained, seams=seams)
 
 
 def confusions(cells: Sequence[tuple[str, str, float]]) -> Confusions:

@@ -25,19 +25,24 @@ class Scored(NamedTuple):
 
 
 def run(params: Params) -> str:
+    """Return the counts, after scoring each model on each partition."""
     names = params.model_names
     with Workers() as workers:
         timing = workers.submit(time_reading, params, pages=100)
+        advice = workers.submit(advise, params, pages=10_000)
         started = {
             name: {part: workers.submit(score, name, part, params, pages=10_000) for part in PARTITIONS}
             for name in names
         }
         scored = {name: {part: future.result() for part, future in parts.items()} for name, parts in started.items()}
-        save_results(scored, timing.result(), params)
+        save_results(scored, timing.result(), advice.result(), params)
     return f"{len(names)} models in, their scores on {params.evaluate.sets} sets of files out"
 
 
-def save_results(scored: dict[str, dict[str, Scored]], reading: dict[str, float], params: Params) -> None:
+def save_results(
+    scored: dict[str, dict[str, Scored]], reading: dict[str, float], advice: dict[str, Any], params: Params
+) -> None:
+    """Write the scores, the metrics, the report's details and the plots."""
     scores = {name: {part: result.scores for part, result in parts.items()} for name, parts in scored.items()}
     write_json(data.SCORES, scores)
     headline = {
@@ -52,20 +57,30 @@ def save_results(scored: dict[str, dict[str, Scored]], reading: dict[str, float]
         kept, others = (data.MODELS / name / file for file in ("history.json", "other_seeds.json"))
         own["histories"] = [read_json(kept)] if kept.exists() else []
         own["histories"] += read_json(others) if others.exists() else []
-    write_json(data.DETAILS, {"sets": params.evaluate.sets, "reading": reading, "models": details})
+    write_json(data.DETAILS, {"sets": params.evaluate.sets, "reading": reading, "models": details, "labels": advice})
     write_plots(scores, details, best)
 
 
 @cache
 def corpus() -> Corpus:
+    """Return the corpus, which is loaded once a process."""
     return data.load_corpus(data.RESCANNED)
 
 
+def advise(params: Params) -> dict[str, Any]:
+    """Return the doubted labels, the learning curve and the weakest types."""
+    from docseam.evaluation.advice import label_advice, openings  # only this worker need import scikit-learn
+
+    return label_advice(corpus().documents, openings(corpus().documents, corpus().table), params.seed)
+
+
 def time_reading(params: Params) -> dict[str, float]:
+    """Return what each way of reading a test page costs."""
     return reading_seconds(corpus(), corpus().part("test"), params.reading)
 
 
 def score(name: str, partition: str, params: Params) -> Scored:
+    """Return one model's scores on one partition."""
     model = load_model(data.MODELS / name / ("final" if partition == "test" else "selection"))
     examiner, documents, sets = Examiner(model, corpus()), corpus().part(partition), params.evaluate.sets
     if partition == "train":
@@ -81,7 +96,7 @@ def score(name: str, partition: str, params: Params) -> Scored:
 
 
 def write_plots(scores: dict[str, dict[str, Scores]], details: dict[str, Any], best: str) -> None:
-    """The data of the `plots` in dvc.yaml."""
+    """Write the data of the `plots` in dvc.yaml."""
     rows = [{"model": name, "document_accuracy": own["test"]["document_accuracy"]} for name, own in scores.items()]
     write_json(PLOTS / "accuracy.json", rows)
     for name, own in details.items():

@@ -20,6 +20,7 @@ ERRORS = Path("reports/errors.html")
 
 
 def run(params: Params, gate_failed: bool = False) -> str:
+    """Return the counts, after writing both pages and attaching the main one to each model's run."""
     sections.FOLDER.mkdir(exist_ok=True)  # DVC needs it, as a dependency
     versions = read_json(data.REGISTERED)
     write_pages(params, versions, gate_failed)
@@ -28,6 +29,7 @@ def run(params: Params, gate_failed: bool = False) -> str:
 
 
 def write_main_page(params: Params, versions: dict[str, int], gate_failed: bool) -> None:
+    """Write report.html."""
     scores, details = read_json(data.SCORES), read_json(data.DETAILS)
     ingested = pd.concat(pd.read_parquet(data.INGESTED / name / "documents.parquet") for name in params.sources)
     copies = pd.read_parquet(data.AUGMENTED, columns=["document"])["document"]
@@ -36,16 +38,19 @@ def write_main_page(params: Params, versions: dict[str, int], gate_failed: bool)
 
 
 def write_pages(params: Params, versions: dict[str, int], gate_failed: bool) -> None:
+    """Write report.html and errors.html."""
     write_main_page(params, versions, gate_failed)
     corpus, names, details = data.load_corpus(), ranked(read_json(data.SCORES)), read_json(data.DETAILS)
     erring = next((name for name in names if details["models"][name]["errors"]), names[0])
     errors = [illustrated(error, corpus) for error in details["models"][erring]["errors"]]
+    doubts = [shown_doubt(doubt, corpus) for doubt in details.get("labels", {}).get("doubts", [])]
     explained = next((name for name in names if name.startswith(("cnn", "hybrid"))), "")
     seams = list(heated_seams(explained, corpus)) if explained else []
-    write_text(ERRORS, private_page(names[0], erring, errors, explained, seams))
+    write_text(ERRORS, private_page(names[0], erring, errors, doubts, explained, seams))
 
 
 def illustrated(error: dict[str, Any], corpus: Corpus) -> dict[str, Any]:
+    """Return an error with its pictures, its label and where it came from."""
     documents = corpus.documents.set_index("id")
     for page in error["pages"]:
         page["picture"] = jpeg(picture(corpus, page["document"], page["page"]))
@@ -53,7 +58,14 @@ def illustrated(error: dict[str, Any], corpus: Corpus) -> dict[str, Any]:
     return error | documents.loc[error["document"], ["origin", "type"]].to_dict()
 
 
+def shown_doubt(doubt: dict[str, Any], corpus: Corpus) -> dict[str, Any]:
+    """Return a doubted label with its document's first page and where that came from."""
+    document = corpus.documents.set_index("id").loc[doubt["id"], ["origin", "type"]]
+    return doubt | document.to_dict() | {"picture": jpeg(picture(corpus, doubt["id"], 1))}
+
+
 def heated_seams(name: str, corpus: Corpus) -> Iterator[dict[str, Any]]:
+    """Yield some seams' pages, each with its Grad-CAM for every block."""
     from docseam.training.gradcam import explain_seams  # torch is slow to import
 
     for seam in explain_seams(data.MODELS / name / "final", corpus):
