@@ -4,15 +4,13 @@ import hashlib
 import hmac
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from datetime import datetime
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name
-from pikepdf.models.metadata import encode_pdf_date
 
 from docseam.errors import InputRefused
 from docseam.pages.damage import RESAVE
@@ -20,9 +18,11 @@ from docseam.pages.opening import Input
 from docseam.parts.copying import Copier, Key, dictionaries, elements, entry, inherited
 from docseam.parts.forms import Form, is_signed
 from docseam.parts.layers import Layers
-from docseam.parts.navigation import Navigation, tree_items
+from docseam.parts.navigation import Navigation
 from docseam.parts.overlay import lay_in, rotation
+from docseam.parts.properties import Properties
 from docseam.parts.staging import PART_MARK
+from docseam.parts.tags import Tags
 
 if TYPE_CHECKING:
     from docseam.parts.part import Part
@@ -45,19 +45,10 @@ _OWN = (
     *("/Contents", "/BleedBox", "/TrimBox", "/ArtBox", "/BoxColorInfo", "/UserUnit", "/Group", "/VP"),
     *("/Dur", "/Trans", "/AA", "/AF", "/Tabs", "/Metadata", "/OutputIntents"),
 )
-_SETTINGS = (
-    "/Lang",
-    "/PageLayout",
-    "/ViewerPreferences",
-    "/OutputIntents",
-    "/URI",
-    "/Version",
-    "/Extensions",
-)
 
 
 def page_keys(source: Input) -> list[Key] | None:
-    """Listing the pages parses them all, which a bundle that is given the list is spared. None if it needs mending."""
+    """Return the pages' object numbers, which spare a writer from parsing them all, or None if they need mending."""
     with opened(source) as pdf:
         keys = _keys(pdf)
         return None if pdf.get_warnings() else keys
@@ -65,6 +56,7 @@ def page_keys(source: Input) -> list[Key] | None:
 
 @contextmanager
 def opened(source: Input) -> Iterator[pikepdf.Pdf]:
+    """Yield the input's PDF. Damage that shows while it is open refuses the input."""
     try:
         with _open(source.pdf, source.password) as pdf:
             yield pdf
@@ -99,39 +91,48 @@ class PartWriter:
         if len(self.navigation.pages) != source.pages:
             raise InputRefused(f"has a damaged list of pages, or changed while it was read: {RESAVE}")
         self.warnings: set[str] = set()
+        self.properties, self.tags = Properties(source, pdf, self.warnings), Tags(pdf.Root)
         if self.form.has_signature() or entry(pdf.Root, "/Perms", "/DocMDP") is not None:
             self.warnings.add(SIGNATURE_WARNING)
 
     def write(self, part: "Part", path: Path) -> None:
         """Write the part as a PDF at `path`."""
-        pages = [number - 1 for number in part.pages]
         encrypted = self.pdf.is_encrypted
-        share = self.source.pdf.stat().st_size * len(pages) / self.source.pages
+        share = self.source.pdf.stat().st_size * len(part.pages) / self.source.pages
         in_place = share > _HELD_BYTES
         with self._blank(in_place) as out:
             copier = Copier(out, self.navigation.resolve, in_place, font_bytes=share)
-            copies = dict(zip(part.pages, self._copy_pages(copier, pages), strict=True))
-            if layers := [(copy, part.text_layers[n]) for n, copy in copies.items() if part.text_layers.get(n)]:
-                lay_in(out, layers, tagged=False)
-            for number, copy in copies.items():
-                if turns := part.turns.get(number, 0):
-                    copy.Rotate = (rotation(copy) - 90 * turns) % 360
-            self._copy_properties(copier, whole=(part.first_page, part.last_page) == (1, self.source.pages))
-            self.navigation.copy_bookmarks(copier, range(part.first_page - 1, part.last_page))
-            self.navigation.copy_labels(copier, pages)
-            self.layers.copy(copier)
+            pdfa = self._assemble(copier, part)
             if copier.unpruned:
                 self.warnings.add(UNPRUNED_WARNING)
             if any("not found in file" in message for message in self.pdf.get_warnings()):
                 self.warnings.add(HOLE_WARNING)
             out.trailer[PART_MARK] = Name("/" + self._fingerprint(out) if encrypted else "/plain")
             with _PatientWriter(io.FileIO(path, "w")) as file:
-                self._save(out, file, encrypted)
+                self._save(out, file, encrypted, compact=not pdfa.startswith("1"))  # PDF/A-1 has no object streams
             if file.failure:
                 raise file.failure
 
-    def _copy_pages(self, copier: Copier, pages: list[int]) -> list[Any]:
-        sources = list(map(self.navigation.page, pages))
+    def _assemble(self, copier: Copier, part: "Part") -> str:
+        """Fill the copier's PDF, and return the level of PDF/A that it claims, if any."""
+        span, indices = range(part.first_page, part.last_page + 1), [number - 1 for number in part.pages]
+        sources = list(map(self.navigation.page, indices))
+        copies = dict(zip(part.pages, self._copy_pages(copier, sources), strict=True))
+        pdfa, tagged = self.properties.pdfa_of([*copies.values()]), self.properties.claims.need_tags
+        if tagged:
+            self.tags.copy(copier, {page.objgen for page in sources})
+        if layers := [(copy, part.text_layers[n]) for n, copy in copies.items() if part.text_layers.get(n)]:
+            lay_in(copier.out, layers, tagged)
+        for number, copy in copies.items():
+            if turns := part.turns.get(number, 0):
+                copy.Rotate = (rotation(copy) - 90 * turns) % 360
+        self.properties.copy(copier, span, pdfa)
+        self.navigation.copy_bookmarks(copier, range(span.start - 1, span.stop - 1))
+        self.navigation.copy_labels(copier, indices)
+        self.layers.copy(copier, named=bool(pdfa))
+        return pdfa
+
+    def _copy_pages(self, copier: Copier, sources: list[Any]) -> list[Any]:
         copies = [copier.reserve(page) for page in sources]
         annotations = [
             [(a, copier.reserve(a)) for a in dictionaries(page.get("/Annots")) if _stays(a, copier)] for page in sources
@@ -142,6 +143,7 @@ class PartWriter:
         for page, copy, own in zip(sources, copies, annotations, strict=True):
             copy.Type, copy.Parent = Name.Page, tree
             copier.take(copy, page, _OWN)
+            copier.tag_numbers.append((copy, "/StructParents", page.get("/StructParents")))
             for key in _INHERITED:
                 if (value := inherited(page, key)) is not None:
                     copy[key] = copier.copy(value)
@@ -166,47 +168,11 @@ class PartWriter:
             # As a field it would show as a broken signature, or as an invitation to sign.
             self.warnings.add(SIGNATURE_WARNING)
             copier.take(copy, annotation, ("/Rect", "/AP", "/AS", "/OC"))
-            flags = annotation.get_int("/F", 0) | (_FIXED if "/AP" in copy else _HIDDEN)
+            # PDF/A forbids hiding it, and has a signature without a look take no room.
+            flags = annotation.get_int("/F", 0) | (_FIXED if "/AP" in copy or self.properties.claims.pdfa else _HIDDEN)
             copy.Type, copy.Subtype, copy.F = Name.Annot, Name.Stamp, int(flags)
         else:
             copier.copy(annotation.get("/AP"))  # already copied; notes what it borrows from this page
-
-    def _copy_properties(self, copier: Copier, whole: bool) -> None:
-        """Titles, authors and attachments may tell of any page, so only a part with all pages gets them."""
-        root, out = self.pdf.Root, copier.out
-        copier.take(out.Root, root, _SETTINGS)
-        info = self.pdf.trailer.get("/Info")
-        if whole and isinstance(info, Dictionary):
-            copier.fill(out.docinfo, info)
-        if self._created is not None:
-            out.docinfo.CreationDate = copier.copy(self._created)
-        if whole:
-            copier.take(out.Root, root, ("/Metadata", "/AF"))
-            if self._attachments:
-                names = Array(copier.copy(item) for pair in self._attachments for item in pair)
-                out.Root.Names = Dictionary(EmbeddedFiles=Dictionary(Names=names))
-        elif self._attachment_warning:
-            self.warnings.add(self._attachment_warning)
-
-    @cached_property
-    def _attachments(self) -> list[tuple[Any, Any]]:
-        return list(tree_items(entry(self.pdf.Root, "/Names", "/EmbeddedFiles"), "/Names"))
-
-    @cached_property
-    def _attachment_warning(self) -> str | None:
-        files = [file for _, file in self._attachments] + dictionaries(self.pdf.Root.get("/AF"))
-        names = sorted({str(entry(file, "/UF") or entry(file, "/F") or "unnamed") for file in files})
-        listed = ", ".join(map(repr, names[:5])) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
-        return f"attachments are in no part ({listed}): keep the original for them" if names else None
-
-    @cached_property
-    def _created(self) -> Any:
-        date = entry(self.pdf.trailer, "/Info", "/CreationDate")
-        if date is None and isinstance(self.pdf.Root.get("/Metadata"), pikepdf.Stream):
-            with suppress(KeyError, TypeError, ValueError, SyntaxError, pikepdf.PikepdfError):
-                stated = self.pdf.open_metadata(strict=True)["xmp:CreateDate"]
-                return encode_pdf_date(datetime.fromisoformat(stated))
-        return date
 
     def _blank(self, in_place: bool) -> pikepdf.Pdf:
         """A PDF without pages, encrypted as the source is: both passwords carry over, though we know one."""
@@ -240,13 +206,13 @@ class PartWriter:
                 digest.update(item.unparse(resolved=True))
         return digest.hexdigest()
 
-    def _save(self, out: pikepdf.Pdf, file: BinaryIO, encrypted: bool) -> None:
+    def _save(self, out: pikepdf.Pdf, file: BinaryIO, encrypted: bool, compact: bool = True) -> None:
         out.save(
             file,
             min_version=self.pdf.pdf_version,
             fix_metadata_version=False,
             stream_decode_level=None if encrypted else pikepdf.StreamDecodeLevel.none,
-            object_stream_mode=pikepdf.ObjectStreamMode.generate,
+            object_stream_mode=pikepdf.ObjectStreamMode.generate if compact else pikepdf.ObjectStreamMode.disable,
             encryption=encrypted,
             deterministic_id=not encrypted,
         )

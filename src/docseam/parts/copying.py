@@ -23,12 +23,13 @@ _IMPLIED = {(b"/DefaultGray", b""), (b"/DefaultRGB", b""), (b"/DefaultCMYK", b""
 _SCALARS = (Name, String)  # most of what is copied
 _CATEGORIES = ("/Font", "/ExtGState", "/ColorSpace", "/Pattern", "/Shading", "/Properties")
 _WHOLE_FILE_TYPES = {"/Catalog", "/Pages", "/Page", "/StructTreeRoot", "/StructElem", "/Thread", "/Bead"}
+_TAG_NUMBERS = ("/StructParent", "/StructParents")
 # Editors' private data can hold the whole file; the others point into the structure tree.
-_NEVER = {"/PieceInfo", "/StructParent", "/StructParents", "/SD"}
+_NEVER = {"/PieceInfo", "/SD", *_TAG_NUMBERS}
 
 
 def entry(holder: Any, *path: str) -> Any:
-    """The value at a path of keys, or None where a careless writer left something else on the way."""
+    """Return the value at a path of keys, or None where a careless writer left something else on the way."""
     for key in path:
         if not isinstance(holder, Dictionary | Stream):
             return None
@@ -37,15 +38,17 @@ def entry(holder: Any, *path: str) -> Any:
 
 
 def elements(array: Any) -> list[Any]:
+    """Return an array's items, or none if it is no array."""
     return list(array) if isinstance(array, Array) else []
 
 
 def dictionaries(array: Any) -> list[Any]:
+    """Return the dictionaries among an array's items."""
     return [item for item in elements(array) if isinstance(item, Dictionary)]
 
 
 def lineage(node: Any) -> Iterator[Any]:
-    """A page or a field, and then its ancestors."""
+    """Yield a page or a field, and then its ancestors."""
     seen = set()
     while isinstance(node, Dictionary) and node.objgen not in seen:
         seen.add(node.objgen)
@@ -54,10 +57,12 @@ def lineage(node: Any) -> Iterator[Any]:
 
 
 def inherited(node: Any, key: str) -> Any:
+    """Return a page's or a field's own value, or else that of its nearest ancestor."""
     return next((holder[key] for holder in lineage(node) if key in holder), None)
 
 
 def uses_in(content: bytes) -> set[Use]:
+    """Return every name that is written in a content stream."""
     return set(_USE.findall(content))
 
 
@@ -77,34 +82,40 @@ class Copier:
         self.layers: dict[Key, Object] = {}
         self.borrowed: set[Use] = set()  # names that what was just copied expects its container to define
         self.unpruned = False
+        self.tag_numbers: list[tuple[Any, str, Any]] = []  # a copy, a key and its value, should the tags follow
         self._borrowed_by: dict[Key, set[Use]] = {}
         self._resolve = resolve
 
     def reserve(self, source: Any) -> Any:
-        """The object that stands for `source` in the copy, to be filled later."""
+        """Return the object that stands for `source` in the copy, to be filled later."""
         if source.objgen in self.copies:
             return self.copies[source.objgen]
         return self._remember(source, self.out.make_indirect(Dictionary()))
 
     def fill(self, target: Any, source: Any, skip: Container[str] = ()) -> Any:
+        """Return `target`, given copies of all entries of `source` but those to `skip`."""
         for key, value in source.items():
             if key not in skip and key not in _NEVER:
                 self._set(target, key, self.destination(value) if key == "/Dest" else self.copy(value))
+            elif key in _TAG_NUMBERS:
+                self.tag_numbers.append((target, key, value))
         return target
 
     def take(self, target: Any, source: Any, keys: Iterable[str]) -> Any:
+        """Return `target`, given copies of these entries of `source`."""
         for key in keys:
             self._set(target, key, self.copy(entry(source, key)))
         return target
 
     def destination(self, destination: Any) -> Array | None:
-        """An explicit destination, if the named or explicit one lies on a copied page."""
+        """Return an explicit destination, if the named or explicit one lies on a copied page."""
         found = self._resolve(destination)
         if found is None or found[0].objgen not in self.copies:
             return None
         return Array([self.copy(item) for item in found])
 
     def copy(self, source: Any) -> Any:
+        """Return a copy of any value, or None if it belongs to other pages or to the whole file."""
         if not isinstance(source, Object):
             return source
         if isinstance(source, _SCALARS):
@@ -122,7 +133,7 @@ class Copier:
         return result
 
     def resources(self, available: Any, streams: Iterable[Any], also: Iterable[Use] = ()) -> Dictionary:
-        """The resources that `streams` use. Names not found among them are added to `borrowed`."""
+        """Return the resources that `streams` use. Names not found among them are added to `borrowed`."""
         tables = {name: entry(available, name) for name in ("/XObject", *_CATEGORIES)}
         tables = {name: table for name, table in tables.items() if isinstance(table, Dictionary)}
         try:

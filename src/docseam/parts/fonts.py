@@ -25,7 +25,7 @@ class Program(NamedTuple):
 
 
 def trimmed(font: Any, above: float) -> Program | None:
-    """The font's program without the glyphs that it cannot show, if it takes more than `above` bytes."""
+    """Return the font's program without the glyphs that it cannot show, if it takes more than `above` bytes."""
     descriptor = font.get("/FontDescriptor")
     if font.get("/Subtype") != Name.TrueType or not isinstance(descriptor, Dictionary):
         return None

@@ -12,6 +12,7 @@ _VALUES = {"/V", "/DV", "/RV", "/Opt", "/I"}
 
 
 def is_signed(field: Any) -> bool:
+    """Return whether the field holds a digital signature."""
     return inherited(field, "/FT") == Name.Sig and isinstance(inherited(field, "/V"), Dictionary)
 
 
@@ -20,7 +21,7 @@ class Form:
         self.source = root.get("/AcroForm")
 
     def has_signature(self) -> bool:
-        """Finds also a signature that is on no page."""
+        """Return whether the file is signed, also by a signature that is on no page."""
         flagged = entry(self.source, "/SigFlags")
         return bool(flagged) and any(map(is_signed, dictionaries(self.source.get("/Fields"))))
 

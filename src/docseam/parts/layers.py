@@ -24,7 +24,8 @@ class Layers:
             for rank, layer in enumerate(_flattened(layers)):
                 self.places[layer.objgen].append((name, rank))
 
-    def copy(self, copier: Copier) -> None:
+    def copy(self, copier: Copier, named: bool) -> None:
+        """List the layers that were copied. PDF/A wants their settings `named`."""
         lists: dict[tuple[str, int], Array] = defaultdict(Array)
         places = sorted((place, key) for key in copier.layers for place in self.places[key])
         for (name, _), key in places:
@@ -33,6 +34,8 @@ class Layers:
         if listed is None:
             return
         settings = copier.take(Dictionary(), self.settings, ("/BaseState", "/Intent", "/ListMode"))
+        if named:
+            settings.Name = "Default"
         for (kind, index), layers in lists.items():
             if kind == "/AS":
                 rule = copier.take(Dictionary(OCGs=layers), self.rules[index], ("/Event", "/Category"))

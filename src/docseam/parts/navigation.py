@@ -15,7 +15,7 @@ from docseam.parts.copying import Copier, Key, dictionaries, elements, entry
 
 
 def tree_items(root: Any, leaves: str) -> Iterator[tuple[Any, Any]]:
-    """The pairs in a name or number tree, even one that is unsorted or has a loop."""
+    """Yield the pairs in a name or number tree, even one that is unsorted or has a loop."""
     stack, seen = [root] if isinstance(root, Dictionary) else [], set()
     while stack:
         node = stack.pop()
@@ -39,10 +39,11 @@ class Navigation:
         self.root, self.pages, self._pdf = pdf.Root, pages, pdf
 
     def page(self, index: int) -> Any:
+        """Return the page at this index, counted from 0."""
         return self._pdf.get_object(self.pages[index])
 
     def resolve(self, destination: Any) -> list[Any] | None:
-        """A destination of any form as [page, how to show it...]."""
+        """Return a destination of any form as [page, how to show it...]."""
         if isinstance(destination, String | Name):
             destination = self._named.get(_spelling(destination))
         if isinstance(destination, Dictionary):
