@@ -1,4 +1,4 @@
-"""A model, an output folder and a review queue, as docseam 0.1 (commit 0d8bb70) wrote them."""
+"""A workspace, a model, an output folder and a review queue, as docseam 0.1 (commit 0d8bb70) wrote them."""
 
 import json
 import os
@@ -7,11 +7,16 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from bundling import contents, manifest, sheets_in
 from serving import serve, unzipped
+from support import docseam, json_lines
 
-import docseam
+import docseam as library
+from docseam.pipeline import data
+from docseam.registry import refs
+from docseam.workspace.paths import Workspace
 
 SERVED = Path(__file__).parent / "released" / "served"
 
@@ -27,7 +32,7 @@ def released(tmp_path):
 
 def test_the_model_gives_its_answers_and_the_output_folder_is_known_as_finished(released):
     [row], before = manifest(released / "out"), contents(released / "out")
-    with docseam.load(released / "model", workers=1) as splitter:
+    with library.load(released / "model", workers=1) as splitter:
         [fresh] = splitter.split_all([released / "in"], released / "again")
         [skipped] = splitter.split_all([released / "in"], released / "out")
         assert skipped.skipped and contents(released / "out") == before
@@ -60,3 +65,14 @@ def test_the_queue_opens_whole(released):
         assert (released / "data/reviewed/labels.csv").read_bytes() == labels
         server.decide(queue["begun.pdf"], {1: "letter"}, accepted=True).raise_for_status()
     assert (released / "data/reviewed/labels.csv").read_bytes().startswith(labels)
+
+
+def test_the_workspace_splits_as_before_and_trains_on_with_its_ledger(tmp_path):
+    shutil.unpack_archive(SERVED.with_name("workspace.tar.xz"), root := tmp_path / "workspace")
+    [line] = json_lines(docseam("split", "dossier.pdf", "--dry-run", "--json", cwd=root))
+    for old, new in zip(json.loads((root / "answers.json").read_text())["documents"], line["documents"], strict=True):
+        assert new.items() >= old.items()
+    ledger = pd.read_csv(root / data.LEDGER)
+    assert "replaces svm (version 1)" in docseam("train", "--set", "svm.c=2", cwd=root).stderr
+    assert pd.read_csv(root / data.LEDGER)[ledger.columns].equals(ledger)
+    assert [version.champion for version in refs.versions(Workspace(root))] == [True, False]

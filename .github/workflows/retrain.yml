@@ -43,7 +43,7 @@ jobs:
       - &python
         uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
       - &install
         name: Install

@@ -75,7 +75,7 @@ def test_a_lead_is_judged_on_the_same_files(more_errors, beyond_noise):
 
 
 def reported(root, types, models, gate_failed=False):
-    """Both pages, after the stages from vectorize on, over twelve documents of each type. The first reads like a second type."""
+    """Both pages, after the stages from vectorize on. Of twelve documents a type, the first reads like another."""
     file = ParamsFile(Workspace(root).params)
     file.values["sources"] = {"made": "."}
     file.assign([f"models={models}", "merge.min_windows=40", "window.max_epochs=2", "evaluate.sets=2"])

@@ -65,9 +65,9 @@ def running(command, log, env=None):
 
 
 @contextmanager
-def server(command, log, path, env=None):
+def server(command, log, path, env=None, port=None):
     """Yields a client, once the server answers at `path`/health."""
-    port = free_port()
+    port = port or free_port()
     with (
         running([*command, "--port", port], log, env) as process,
         httpx.Client(base_url=f"http://127.0.0.1:{port}{path}", trust_env=False, timeout=120) as client,
@@ -79,4 +79,5 @@ def server(command, log, path, env=None):
                 return client.get("/health").is_success
 
         until(answers)
+        client.process = process
         yield client

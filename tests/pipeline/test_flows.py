@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from pipelines import PER_TYPE, TYPES, running, server
+from pipelines import PER_TYPE, TYPES, free_port, running, server
 from support import copy_workspace, docseam, until
 
 from docseam.demo.archive import write_archive, write_dossier
@@ -59,11 +61,18 @@ def served(first_run, tmp_path_factory):
     env = {"PREFECT_HOME": str(folder / "prefect"), "PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
     # Its background services poll all the time, and runs that are asked for need none of them.
     command = [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--no-ui", "--no-services"]
-    with server(command, folder / "server.log", "/api", env) as api:
+    with ExitStack() as stack:
+        start = partial(server, command, folder / "server.log", "/api", env, free_port())
+        api = stack.enter_context(start())
         env |= {"PREFECT_API_URL": str(api.base_url).rstrip("/"), "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
         options = ["--workspace", "workspace", "--inbox", "inbox", "--every", 3600, "--quiet-seconds", 0]
         with running([sys.executable, DEPLOYMENTS, *options], folder / "runner.log", env):
-            yield Served(api, folder)
+            served = Served(api, folder)
+            served.deployment("docseam-watch")
+            stack.close()  # so every test here is also one of a runner that has outlived its server
+            until(lambda: "Lost Prefect's server" in (folder / "runner.log").read_text())
+            served.api = stack.enter_context(start())
+            yield served
 
 
 def test_both_deployments_have_a_schedule(served):

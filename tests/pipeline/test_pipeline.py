@@ -1,5 +1,7 @@
 """`docseam train` and the commands around it, on a small archive."""
 
+import csv
+import io
 import json
 import os
 import shutil
@@ -12,6 +14,7 @@ import yaml
 from pipelines import PER_TYPE, TYPES, ran, server, tool
 from support import DOCSEAM, copy_workspace, docseam, json_lines
 
+from docseam.errors import UsageError
 from docseam.evaluation.metrics import HEADLINE
 from docseam.pipeline import data
 from docseam.registry import refs
@@ -89,19 +92,22 @@ def test_a_version_has_its_scores_settings_and_origin(moved):
     assert version.tags["dvc.data/documents.parquet"] in lock
 
 
-def test_the_champion_of_a_moved_workspace_loads_through_pyfunc(first_run, tmp_path):
+def test_the_champion_of_a_moved_workspace_loads_through_pyfunc_without_docseam(first_run, tmp_path):
     root = copy_workspace(first_run.root, tmp_path / "first")
     refs.versions(Workspace(root))
     root = root.rename(tmp_path / "second")  # so that the paths in the store lead nowhere
     document = min(root.glob("data/archive/*/*.pdf"))
     docseam("export", tmp_path / "model", "--workspace", root)
     [line] = json_lines(docseam("split", document, "--model", tmp_path / "model", "--dry-run", "--json"))
-    script = """import docseam, json, sys, mlflow, pandas
-model = mlflow.pyfunc.load_model("models:/docseam@champion")
-print(json.dumps(model.predict(pandas.DataFrame({"path": sys.argv[1:]}))))"""
+    script = """import json, pathlib, sys, mlflow, pandas
+sys.path = [entry for entry in sys.path if not pathlib.Path(entry, "docseam").exists()]  # as if it were not installed
+model, file = mlflow.pyfunc.load_model("models:/docseam@champion"), pathlib.Path(sys.argv[1])
+tables = {"path": [str(file)]}, {"content": [file.read_bytes()], "name": [str(file)]}
+print(json.dumps([line for table in tables for line in model.predict(pandas.DataFrame(table))]))
+assert "docseam-code-" in sys.modules["docseam"].__file__"""
     env = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{root}/mlruns/mlflow.db"}
     done = subprocess.run([sys.executable, "-c", script, document], env=env, capture_output=True, text=True)
-    assert json.loads(done.stdout) == [line], done.stderr
+    assert (done.returncode, json.loads(done.stdout or "[]")) == (0, [line, line]), done.stderr
     assert line["documents"][0]["type"] == document.parent.name
     assert not list(root.glob("mlruns/**/*.pkl"))
 
@@ -128,12 +134,22 @@ def test_the_ui_shows_the_workspaces_runs(moved, tmp_path):
     assert report.content == (moved / data.REPORT).read_bytes()
 
 
-def test_a_clone_registers_the_pulled_model_on_the_users_own_mlflow_server(pulled, tmp_path):
+def test_a_clone_registers_the_pulled_model(pulled, tmp_path):
     clone = copy_workspace(pulled, tmp_path / "clone")
-    command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--workers", 1]
-    with server(command, tmp_path / "log", "", {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}) as mlflow:
-        env = {"MLFLOW_TRACKING_URI": str(mlflow.base_url)}
-        assert ran(docseam("train", cwd=clone, env=env).stderr) == ["register", "promote", "report"]
-        docseam("export", tmp_path / "model", "--workspace", tmp_path / "anywhere", env=env)
-    assert refs.model_hash(tmp_path / "model") == refs.model_hash(clone / data.MODELS / "svm/final")
-    assert not list((clone / "mlruns").iterdir())
+    with pytest.raises(UsageError, match="no champion"):  # it must not split with another model in silence
+        refs.resolve(None, Workspace(clone))
+    assert ran(docseam("train", cwd=clone).stderr)[-3:] == ["register", "promote", "report"]
+    assert refs.model_hash(refs.resolve(None, Workspace(clone))) == refs.model_hash(clone / data.MODELS / "svm/final")
+
+
+def test_experiments_run_in_a_copy_or_a_queue_and_promote_nothing(moved):
+    docseam("train", cwd=moved)
+    tool(moved, "dvc", "exp", "run", "--temp", "--name", "softer", "-S", "svm.c=0.5")
+    tool(moved, "dvc", "exp", "run", "--queue", "--name", "later", "-S", "checks.max_empty_share=0.3")
+    tool(moved, "dvc", "exp", "run", "--run-all")
+    rows = {row["Experiment"]: row for row in csv.DictReader(io.StringIO(tool(moved, "dvc", "exp", "show", "--csv")))}
+    assert (rows["softer"]["svm.c"], rows["later"]["checks.max_empty_share"]) == ("0.5", "0.3")
+    assert all(float(rows[name]["svm.test.document_accuracy"]) > 0.5 for name in ("softer", "later"))
+    versions = refs.versions(Workspace(moved))
+    assert [(one.champion, one.tags.get("experiment")) for one in versions] == [(False, "softer"), (True, None)]
+    assert tool(moved, "git", "status", "--porcelain") == ""

@@ -59,7 +59,7 @@ def train(
     trained = run.train(place, sources or [], models, assignments or [])
     scores = read_json(place.root / data.SCORES)
     print(score_table({f"{name} {part}": scores[name][part] for part in ("validation", "test") for name in scores}))
-    print(f"Champion: {next(version for version in refs.versions(place) if version.champion)}")
+    print(f"Champion: {refs.champion_of(refs.versions(place)) or 'none'}")
     print(f"Report: {place.root / data.REPORT}")
     for warning in trained.drift:
         data.say(f"drift: {warning}")

@@ -81,17 +81,13 @@ class Graph:
             return listing.differs(Path(self.params.sources[source]), data.INGESTED / source)
         if kind == "report":  # new runs need it, also when they got the old version numbers
             return "register" in self._ran
-        if kind not in ("register", "promote") or not data.REGISTERED.exists():
-            return False
-        versions = {version.number: version for version in refs.versions(self.workspace)}
-        if kind == "register":
-            there = {(number, version.tags.get("model_hash")) for number, version in versions.items()}
-            return not there.issuperset(
-                (number, refs.model_hash(data.MODELS / model / "final"))
-                for model, number in read_json(data.REGISTERED).items()
-            )
-        judged = versions.get(read_json(data.PROMOTION)["version"]) if data.PROMOTION.exists() else None
-        return not (judged and "decision" in judged.tags and any(version.champion for version in versions.values()))
+        if kind == "register" and data.REGISTERED.exists():
+            registered = read_json(data.REGISTERED)
+            folders = {model: data.MODELS / model / "final" for model in registered}
+            return refs.needs_registering(self.workspace, folders, registered)
+        if kind == "promote" and data.PROMOTION.exists():
+            return refs.needs_judging(self.workspace, read_json(data.PROMOTION))
+        return False
 
 
 @contextmanager

@@ -58,7 +58,8 @@ def _copy_experiment(client: MlflowClient, old: Experiment, workspace: Workspace
 
 
 def _copy_run(client: MlflowClient, run: Run, experiment: str, workspace: Workspace) -> str:
-    info, metrics = run.info, []
+    info = run.info
+    metrics: list[Metric] = []
     copy: str = client.create_run(experiment, info.start_time, run.data.tags).info.run_id
     for key, value in run.data.metrics.items():
         is_score = "/" in key  # a score, such as test/page_accuracy, has one value, and a loss has many

@@ -32,6 +32,6 @@ class SplitterModel:
             lines = [result.to_json() for result in self.splitter.split_all(paths)]
         for line in lines:
             if Path(line["file"]).is_relative_to(folder):
-                number, *inside = Path(line["file"]).relative_to(folder).parts
-                line["file"] = "/".join([names[number], *inside])
+                stored, *inside = Path(line["file"]).relative_to(folder).parts
+                line["file"] = "/".join([names[stored], *inside])
         return lines

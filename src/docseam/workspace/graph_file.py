@@ -33,7 +33,8 @@ def outputs(graph: str) -> dict[Path, bool]:
     for stage in yaml.safe_load(graph)["stages"].values():
         body: dict[str, Any] = stage.get("do", stage)
         for output in [*body["outs"], *body.get("metrics", [])]:
-            [(name, options)] = output.items() if isinstance(output, dict) else [(output, {})]
+            entry: dict[str, dict[str, bool]] = output if isinstance(output, dict) else {output: {}}
+            [(name, options)] = entry.items()
             found[Path(name.partition("$")[0])] = options.get("cache", True)
     return found
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from docseam.corpus.cache import cache_of
 from docseam.corpus.corpus import AS_FILED, Corpus
+from docseam.corpus.naming import current_names
 from docseam.corpus.reading import Wanted, read_versions
 from docseam.errors import CheckFailed, UsageError
 from docseam.evaluation.protocols import Examiner
@@ -15,7 +16,7 @@ from docseam.models.model import Model, load_model
 from docseam.pipeline import data
 from docseam.registry import comparison, promotion, refs
 from docseam.registry.changes import changes_section
-from docseam.registry.client import DOCUMENTS, Registry
+from docseam.registry.client import DOCUMENTS, RENAMES, Registry
 from docseam.runtime.files import read_json, write_json
 from docseam.runtime.workers import Workers
 from docseam.workspace.experiment import experiment_name, real_workspace
@@ -100,13 +101,11 @@ def _refusal(challenger: Version, champion: Version | None, reason: str) -> Deci
 
 
 def _judged(challenger: Version, champion: Version, old: Model, registry: Registry, params: Params) -> Decision:
-    everything, new = (
-        pd.read_parquet(data.DOCUMENTS),
-        load_model(data.MODELS / challenger.tags["architecture"] / "final"),
-    )
+    everything = pd.read_parquet(data.DOCUMENTS)
+    new = load_model(data.MODELS / challenger.tags["architecture"] / "final")
     history = registry.attached(champion, DOCUMENTS)
     types = {*old.card.types, *(kind for kind, _ in history.values())}
-    names = {kind: kind for kind in types}
+    names = current_names(types, registry.attached(champion, RENAMES), params.rename, set(everything["type"]))
     history = {name: [names[kind], partition] for name, (kind, partition) in history.items()}
     known, taught = {names[kind] for kind in old.card.types}, {"", *map(str.casefold, new.card.types)}
     documents, notes = comparison.fair_documents(everything, history)
@@ -117,7 +116,7 @@ def _judged(challenger: Version, champion: Version, old: Model, registry: Regist
         documents = documents[documents["id"].isin(list(as_read.rows))]
     compared, reasons = {}, []
     if len(documents):
-        examiners = Examiner(old, as_read), Examiner(new, corpus)
+        examiners = Examiner(old, as_read, names), Examiner(new, corpus)
         was, now = (examine(examiner, documents, SETS, params.seed) for examiner in examiners)
         compared = comparison.compare(was, now, documents, known)
         reasons = comparison.objections(compared, params.promote.collapse)
