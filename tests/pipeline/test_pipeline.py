@@ -43,7 +43,7 @@ def pulled(first_run, tmp_path_factory):
 
 def test_every_stage_runs_and_says_what_went_in_and_out(first_run):
     stages = yaml.safe_load((first_run.root / "dvc.yaml").read_bytes())["stages"]
-    assert ran(first_run.stderr) == [name for name in stages if name not in ("train_window", "train_stream")]
+    assert ran(first_run.stderr) == [name for name in stages if name not in ("link", "train_window", "train_stream")]
     assert f"dedupe: {TYPES * PER_TYPE + 1} documents in, {TYPES * PER_TYPE} out" in first_run.stderr
     assert "Champion: svm (version 1)" in first_run.stdout
     assert all(line.startswith(("[", *stages)) for line in first_run.stderr.splitlines()), "a library chatters"
@@ -98,6 +98,7 @@ def test_the_champion_of_a_moved_workspace_loads_through_pyfunc_without_docseam(
     root = root.rename(tmp_path / "second")  # so that the paths in the store lead nowhere
     document = min(root.glob("data/archive/*/*.pdf"))
     docseam("export", tmp_path / "model", "--workspace", root)
+    assert docseam("versions", cwd=root).stdout == "svm (version 1): champion\n"  # which mends them
     [line] = json_lines(docseam("split", document, "--model", tmp_path / "model", "--dry-run", "--json"))
     script = """import json, pathlib, sys, mlflow, pandas
 sys.path = [entry for entry in sys.path if not pathlib.Path(entry, "docseam").exists()]  # as if it were not installed

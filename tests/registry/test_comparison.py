@@ -27,7 +27,7 @@ def doubts(before, now, lost=()):
     ids = [str(number) for number in range(len(now))]
     partitions = ["train" if number % 5 else "test" for number in range(len(now))]
     documents = pd.DataFrame({"id": ids, "cluster": ids, "type": [kind.strip("-") for kind in now]})
-    history = {name: [kind.strip("-"), part] for name, kind, part in zip(ids, before, partitions, strict=False)}
+    history = {str(number): [kind.strip("-"), "train" if number % 5 else "test"] for number, kind in enumerate(before)}
     fair, _ = comparison.fair_documents(documents.assign(partition=partitions), history)
     return comparison.doubts(documents, len(fair), history, lost)
 
@@ -45,7 +45,7 @@ def test_a_mishap_is_no_objection_but_a_loss_or_a_collapse_is():
     assert objections([1] * 8, [1] * 7 + [0], ["a"] * 8) == []
     [worse] = objections([1] * 100, [1] * 90 + [0] * 10, ["a"] * 100)
     assert "is worse on same-type files (-10.0 points" in worse
-    [unsure] = objections([1] * 6, [1, 0] * 3, "aabbcc")
+    [unsure] = objections([1] * 6, [1, 0] * 3, list("aabbcc"))
     assert "too few test documents to be sure (-50.0 points" in unsure
     [collapse] = objections([0] * 20 + [1] * 80, [1] * 97 + [0] * 3, ["a"] * 97 + ["rare"] * 3)
     assert "rare collapses from 100% to 0%" in collapse

@@ -43,6 +43,13 @@ def locate(ref: Ref, workspace: Workspace) -> Path | str:
         return Path(name)
     if place := _newest(name, workspace):
         return place
+    if finding.is_mistyped(workspace):
+        raise UsageError(f"{workspace.root} is no workspace: check --workspace, or leave it out")
+    if not ref and (lost := finding.last_champion(workspace)):
+        raise UsageError(
+            f"{workspace.root} was trained, but its MLflow store has no champion (version {lost} was): "
+            "run `docseam train` to register it again, or name a --model"
+        )
     raise UsageError(
         f"{workspace.root} has no {name} model: run `docseam train`, or name another --workspace or --model"
     )
