@@ -1,6 +1,7 @@
 """`docseam bench`, at sizes far too small to time anything."""
 
 import json
+from dataclasses import replace
 from shutil import copytree
 
 import numpy as np
@@ -20,6 +21,7 @@ from docseam.bench.machine import run_python
 from docseam.bench.ocr import THESIS_DOCTR, bench_ocr, spread
 from docseam.bench.scoring import overlaps, score
 from docseam.bench.truth import read_sheets
+from docseam.demo.archive import write_dossier
 from docseam.errors import DocseamError, UsageError
 from docseam.models.model import read_card
 from docseam.ocr.boxed import BoxedWord
@@ -175,12 +177,17 @@ def test_bench_speed_runs_each_row_that_it_can(inputs, workspace, tmp_path):
     assert sorted(path.name for path in inputs.iterdir()) == ["broken.pdf", "mixed.pdf"]
 
 
-def test_a_glance_is_scored_against_reading_everything(inputs, workspace, tmp_path):
-    (inputs / "labels.csv").write_text("file,page,starts_document\nmixed.pdf,1,1\nmixed.pdf,2,1\nmixed.pdf,3,1\n")
-    [line] = accuracy([inputs], workspace / "data/models/stream/final", tmp_path)
-    assert line["documents"] == 3
-    assert {round(line["docseam"]), round(line["peer"])} <= {0, 33, 67, 100}
-    assert line["points"] == pytest.approx(line["docseam"] - line["peer"], abs=0.01)
+def test_a_glance_is_scored_against_reading_everything(workspace, tmp_path):
+    model, inputs = copytree(workspace / "data/models/stream/final", tmp_path / "model"), tmp_path / "labelled"
+    truth = write_dossier(inputs / "a.pdf", documents=3, scanned=1)
+    (inputs / "labels.csv").write_text(
+        "file,from,to,type\n" + "".join("a.pdf,{},{},{}\n".format(*row) for row in truth)
+    )
+    card = read_card(model)
+    replace(card, reading=replace(card.reading, glance=1)).save(model)  # too little to tell a page by
+    [line] = accuracy([inputs], model, tmp_path)
+    assert (line["documents"], line["peer"]) == (3, 100)
+    assert line["docseam"] < 100 and line["points"] == pytest.approx(line["docseam"] - 100, abs=0.01)
     with pytest.raises(Unavailable, match="svm always reads everything"):
         next(accuracy([inputs], workspace / "data/models/svm/final", tmp_path))
 

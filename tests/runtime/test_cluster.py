@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import subprocess
 from contextlib import ExitStack, chdir
 from functools import partial
 from importlib import import_module
@@ -160,10 +161,47 @@ def test_inputs_and_parts_in_s3(store, address, model, batch, tmp_path):
 
 def test_a_listing_goes_past_the_first_page_of_keys(store, monkeypatch):
     names, folder = [f"{number:04}.pdf" for number in range(12)], locate("s3://archive/many")
-    store.pipe({f"archive/many/{name}": b"x" for name in [*names, "sub/a.pdf", "notes.txt"]})
+    store.pipe({f"archive/many/{name}": b"x" for name in [*names, "sub/a.pdf", "Thumbs.db"]})
     monkeypatch.setattr(folder.fs, "call_s3", partial(folder.fs.call_s3, MaxKeys=5))
     places = [file.place.as_posix() for file in list_inputs([folder])]
     assert places == [*(name[:4] for name in names), "sub/a"]
+
+
+def test_odd_keys_are_split_or_named(store, model, tmp_path, monkeypatch):
+    names = ["a::b.pdf", "c+d %20#?.pdf", "e?versionId=1.pdf", "f::g/h.pdf", "tab\t.pdf", "税.pdf"]
+    content = write_bundle(tmp_path / "a::b" / "c::d.pdf", "il").read_bytes()
+    for name in [*names, "marker/"]:
+        store.call_s3("put_object", Bucket="archive", Key=f"odd/{name}", Body=b"" if name[-1] == "/" else content)
+    with library.load(model, workers=1) as splitter:
+        results = list(splitter.split_all(["s3://archive/odd", "s3://archive/odd/a::b.pdf"], "s3://archive/odd-out"))
+        [local] = splitter.split_all([tmp_path / "a::b"], tmp_path / "x::y")
+    assert [(one.file, one.status) for one in results] == [
+        (f"s3://archive/odd/{name}", "ok") for name in [*names, names[0]]
+    ]
+    assert len(store.find("archive/odd-out/odd")) == 2 * len(names)
+    assert sheets_in(tmp_path / "x::y" / "c::d") == sheets_of("il") and local.status == "ok"
+    monkeypatch.setattr("docseam.splitting.batch.inputs.entries", lambda _: [("", True)])  # SeaweedFS folds a//b
+    assert "no path can" in next(list_inputs([locate("s3://archive/odd")])).problem
+
+
+def test_a_cluster_behind_tls(model, batch, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    options = ["-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=docseam", "-keyout", key, "-out", certificate]
+    subprocess.run(["openssl", "req", *options], check=True, capture_output=True)
+    files = {
+        f"{role}__{kind}": file
+        for role in ("SCHEDULER", "WORKER", "CLIENT")
+        for kind, file in (("KEY", key), ("CERT", certificate))
+    }
+    env = {
+        f"DASK_DISTRIBUTED__COMM__TLS__{name}": str(file) for name, file in (files | {"CA_FILE": certificate}).items()
+    }
+    env |= {"DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION": "True", "DASK_DISTRIBUTED__COMM__DEFAULT_SCHEME": "tls"}
+    with scheduler(tmp_path, env=env) as (_, address), worker(address, tmp_path / "worker", "--no-nanny", env=env):
+        split = partial(docseam, "split", batch[0] / "a.pdf", "--model", model, "--cluster", address, cwd=tmp_path)
+        split(env=env)
+        assert "tls" in split(status=2).stderr.lower()  # without a certificate
+    assert address.startswith("tls://") and sheets_in(tmp_path / "out" / "a") == sheets_of("iillc")
 
 
 def test_trouble_with_s3_is_named(store, model, batch, tmp_path):

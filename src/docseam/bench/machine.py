@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import loky
 import psutil
 
 from docseam.errors import DocseamError, InputRefused
@@ -36,7 +35,7 @@ def hardware() -> dict[str, Any]:
         gpu = torch.cuda.get_device_name(gpu)
     return {
         "processor": named[1] if named else platform.processor() or platform.machine(),
-        "cores": loky.cpu_count(),
+        "cores": usable_cores(),
         "memory_gb": round(psutil.virtual_memory().total / 1e9),
         "gpu": gpu,
     }

@@ -3,6 +3,7 @@
 import os
 import pickle
 import shutil
+import sys
 import tempfile
 import weakref
 from collections import deque
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from docseam.errors import UsageError
+from docseam.runtime.cores import usable_cores
 from docseam.runtime.processes import ProcessPool, Task, beat, unpack
 
 T = TypeVar("T")
@@ -28,10 +30,9 @@ class Workers:
     remote = False  # whether tasks run on other machines
 
     def __init__(self, count: int | None = None) -> None:
-        if count is None:
-            from loky import cpu_count  # it knows of a container's quota
-
-            count = cpu_count()
+        if sys.platform == "win32":
+            raise UsageError("docseam needs Linux or macOS: on Windows, run it in WSL")
+        count = usable_cores() if count is None else count
         if count < 1:
             raise UsageError(f"the number of workers must be at least 1, not {count}")
         self.count: int = count

@@ -75,17 +75,28 @@ def _walk(folder: Path, under: Path, skipped: frozenset[str]) -> Iterator[Listed
     skipped |= {here := _real(folder)}  # a link may lead back here
     with closing(_Names(under)) as names:
         try:
-            listed = names.sorted(entry for entry in entries(folder) if entry[0] and not is_litter(entry[0]))
+            listed = names.sorted(
+                entry for entry in entries(folder) if _is_pathless(*entry) or (entry[0] and not is_litter(entry[0]))
+            )
         except OSError as error:
             yield Listed(folder, under, str(unreadable(error)))
             return
         for name, is_folder in listed:
             path = folder / name
-            if not is_folder:
+            if _is_pathless(name, is_folder):
+                yield Listed(
+                    folder, under, f"holds keys that go on with {name + '/'!r}, which no path can: rename them"
+                )
+            elif not is_folder:
                 if f"{here}/{name}" not in skipped and not _RECORDS.search(f"{here}/{name}"):
                     yield Listed(path, names.claim(folder_name(path)))
             elif (real := _real(path)) not in skipped and not here.startswith(f"{real}/"):
                 yield from _walk(path, names.claim(name), skipped)
+
+
+def _is_pathless(name: str, is_folder: bool) -> bool:
+    """An object store takes keys such as a//b and a/../b."""
+    return is_folder and name in ("", ".", "..")
 
 
 def _is_folder(path: Path) -> bool:
