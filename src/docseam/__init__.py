@@ -20,7 +20,10 @@ def load(
     workers: int | None = None,
     cluster: str | None = None,
 ) -> "Splitter":
-    """A model by name, exported folder or MLflow URI; by default the champion. `cluster` is a Dask scheduler."""
+    """Return a splitter for a model's name, folder or MLflow URI: by default the champion, or else `general`.
+
+    `cluster` is the address of a Dask scheduler.
+    """
     from docseam.registry.refs import resolve
     from docseam.runtime.choosing import workers_at
     from docseam.splitting.splitter import Splitter

@@ -136,7 +136,7 @@ def test_two_models_are_compared_and_names_stay_text(tmp_path):
     for page in (main, private):
         assert HOSTILE in visible(page)
         assert "<script" not in page
-        assert all(re.match(r"data:|#|\w+\.html$", link) for link in re.findall(r'(?:src|href)="([^"]*)"', page))
+        assert all(re.match(r"data:|#|\w+\.html(#\w+)?$", link) for link in re.findall(r'(?:src|href)="([^"]*)"', page))
     figures = "".join(base64.b64decode(code).decode() for code in re.findall(r'base64,([^"]*)', main))
     assert not re.search("confidential|client-|image/(jpeg|png)", main + figures)
     assert "client-" in private

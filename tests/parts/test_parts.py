@@ -328,7 +328,7 @@ def test_a_write_that_the_disk_refuses_leaves_nothing(tmp_path, size):
         "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))\n"
         "with staged(here / 'out') as stage: write_parts(source, [Part(1, 4, '001_x.pdf')], stage)"
     )
-    assert re.search(r"InputRefused: .*File too large", child(tmp_path, code).communicate()[0])
+    assert re.search(r"TryAgain: .*File too large", child(tmp_path, code).communicate()[0])
     assert [path.name for path in tmp_path.iterdir()] == ["in.pdf"]
 
 

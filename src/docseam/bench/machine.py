@@ -14,6 +14,7 @@ import psutil
 
 from docseam.errors import DocseamError, InputRefused
 from docseam.ocr.device import usable_gpu
+from docseam.runtime.cores import usable_cores
 
 LOOK_EVERY = 0.05  # seconds between looks at memory
 

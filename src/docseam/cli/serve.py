@@ -1,6 +1,7 @@
 """The review page and the HTTP API."""
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -62,11 +63,13 @@ def serve(
 
     from docseam.mailroom.inbox import Inbox
     from docseam.mailroom.outbox import Outbox
+    from docseam.models.model import GENERAL
     from docseam.parts.options import PartOptions
     from docseam.web.app import create_app
     from docseam.web.guard import is_loopback
     from docseam.web.limits import Limits
     from docseam.web.service import Service
+    from docseam.workspace.finding import is_mistyped
     from docseam.workspace.paths import Workspace
 
     token = os.environ.get("DOCSEAM_TOKEN", "").strip() or None
@@ -80,6 +83,8 @@ def serve(
     password, options = password_from(password_file), PartOptions(searchable, upright, drop_blanks, name)
     if not inbox and (out or index):
         raise UsageError("--out and --index are for the parts of an inbox: add --inbox DIR")
+    if not model and is_mistyped(Workspace(workspace)):
+        print(f"{workspace} is no workspace yet, so it starts with the {GENERAL} model.", file=sys.stderr)
     outbox = Outbox(out or workspace / "out", workspace, options, index)
     watched = Inbox(inbox, outbox, password, quiet_seconds) if inbox else None
     service = Service(Workspace(workspace), model, workers, password, options, watched)

@@ -28,7 +28,7 @@ class Loaded(NamedTuple):
 
 
 class Champion:
-    """Without a REF there may be no model yet. A REF that names none is an error."""
+    """A REF that names no model is an error. Without one, a champion that cannot be found is looked for again."""
 
     def __init__(self, ref: str | None, workspace: Workspace, workers: Workers) -> None:
         self._ref, self._workspace, self._workers = ref, workspace, workers

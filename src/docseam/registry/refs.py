@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from docseam.errors import UsageError, require_extra
-from docseam.models.model import CARD, FAMILY_OF
+from docseam.models.model import CARD, FAMILY_OF, GENERAL, GENERAL_FOLDER
 from docseam.registry.naming import CHAMPION, server_uri
 from docseam.registry.record import read_record
 from docseam.runtime.files import folder_digest
@@ -26,7 +26,7 @@ Ref = str | os.PathLike[str] | None
 
 
 def resolve(ref: Ref, workspace: Workspace) -> Path:
-    """Return the folder of a model. A model's name means its newest version, and no REF the champion."""
+    """Return the folder of a model. A name means its newest version, and no REF the champion or else `general`."""
     return fetch(locate(ref, workspace), workspace)
 
 
@@ -35,11 +35,14 @@ def locate(ref: Ref, workspace: Workspace) -> Path | str:
     name = os.fspath(ref or CHAMPION)
     if ref and (Path(name) / CARD).is_file():
         return Path(name)
+    if name == GENERAL:
+        return GENERAL_FOLDER
     if re.match(r"[a-z][a-z0-9-]+:/", name):
         return _registry(workspace).locate(name)
     if name != CHAMPION and name not in FAMILY_OF:
         if not Path(name).is_dir():
-            raise UsageError(f"{name!r} is no exported folder, MLflow model URI or model name ({', '.join(FAMILY_OF)})")
+            names = ", ".join([GENERAL, *FAMILY_OF])
+            raise UsageError(f"{name!r} is no exported folder, MLflow model URI or model name ({names})")
         return Path(name)
     if place := _newest(name, workspace):
         return place
@@ -50,6 +53,8 @@ def locate(ref: Ref, workspace: Workspace) -> Path | str:
             f"{workspace.root} was trained, but its MLflow store has no champion (version {lost} was): "
             "run `docseam train` to register it again, or name a --model"
         )
+    if not ref:
+        return GENERAL_FOLDER
     raise UsageError(
         f"{workspace.root} has no {name} model: run `docseam train`, or name another --workspace or --model"
     )

@@ -39,8 +39,8 @@ class Service:
         self.painters = Workers(min(2, self.workers.count))
         # Enough files to keep the workers busy. The other requests wait without holding a thread.
         self.turns = CapacityLimiter(2 * self.workers.count)
+        self.store = Store(workspace.root / REVIEW)  # first, since it makes the folder a workspace
         self.champion = Champion(ref, workspace, self.workers)
-        self.store = Store(workspace.root / REVIEW)
         self.decisions = Decisions(self.store, Reviewed(workspace.root / REVIEWED))
         if self.champion.current():
             self.workers.fork()
