@@ -132,6 +132,27 @@ def test_pdfs_joined_end_to_end_are_refused(load, between):
             load(first + between + second)
 
 
+@pytest.mark.parametrize("kinds", ["PDF JPEG", "PDF TIFF", "JPEG PDF", "TIFF PDF", "PNG PNG", "JPEG JPEG"])
+def test_pictures_joined_end_to_end_with_other_files_are_refused(load, kinds):
+    with pytest.raises(InputRefused, match="joined end to end"):
+        load(b"".join(scans() if kind == "PDF" else encoded(noise(), kind) for kind in kinds.split()))
+
+
+@pytest.mark.parametrize("counts", [(1, 2), (2, 2), (1, 3)])
+def test_a_page_that_the_page_tree_does_not_count_is_not_dropped(load, counts):
+    def miscount(pdf):
+        root, (first, *others) = pdf.Root.Pages, list(pdf.Root.Pages.Kids)
+        inner = pdf.make_indirect(Dictionary(Type=Name.Pages, Parent=root, Kids=others, Count=2))
+        root.Kids = [first, inner]
+
+    document = pymupdf.open(stream=scans(miscount))
+    root = int(document.xref_get_key(document.pdf_catalog(), "Pages")[1].split()[0])
+    inner = int(document.xref_get_key(root, "Kids")[1].split()[3])
+    for number, count in zip((inner, root), counts, strict=True):
+        document.xref_set_key(number, "Count", str(count))
+    assert looks(load(document.tobytes())) == looks(load(scans()))
+
+
 def test_a_header_that_starts_no_second_pdf_is_harmless(load):
     attached = scans(lambda pdf: pdf.attachments.update({"a.pdf": scans()}), compress_streams=False)
     assert attached.count(b"%PDF-") == 2

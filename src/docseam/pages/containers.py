@@ -1,11 +1,12 @@
 """Recognises files that hold other files. MuPDF would open one PDF inside them and pass over the rest."""
 
+import mmap
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-JOINED = "is several PDF files joined end to end: give them one by one, or merge them with a PDF tool"
+JOINED = "is several files joined end to end: give them one by one, or merge them with a PDF tool"
 
 _ARCHIVES = {
     "a ZIP archive or an office document: unpack it, or save it as PDF": rb"(?s:.*?)PK\x03\x04",
@@ -20,6 +21,7 @@ _ARCHIVES = {
 }
 _HEADER = re.compile(rb"%PDF-\d\.\d")
 _INDEX = re.compile(rb"\s*(?:xref\s|\d+\s+\d+\s+obj)")
+IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....WEBP|....ftyp(?:he[iv][cxms]|m[is]f1)", re.S)
 _CHUNK = 2**20
 
 
@@ -46,6 +48,21 @@ def is_joined(path: Path, damaged: bool) -> bool:
                 if before.rfind(b"%%EOF") > before.rfind(b"obj"):
                     return True
     return False
+
+
+def has_trailing_file(path: Path, head: bytes) -> bool:
+    """Return whether a picture follows the end of a PDF or of another picture, or a PDF follows a picture."""
+    is_image = bool(IMAGE.match(head))
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if not is_image:
+            end = data.rfind(b"%%EOF")
+            return end > 0 and bool(IMAGE.match(data[end + len(b"%%EOF") : end + 64].lstrip()))
+        if b"%%EOF" in data[-32:]:
+            return True
+        if head.startswith(b"\x89PNG"):
+            return data.find(b"IEND\xaeB`\x82\x89PNG") > 0
+        # A camera puts previews and depth maps after its photo, but not under a JFIF header.
+        return head[6:10] == b"JFIF" and b"MPF\0" not in head and data.find(b"\xff\xd9" + head[:10]) > 0
 
 
 def _later_headers(file: BinaryIO) -> Iterator[int]:

@@ -21,6 +21,28 @@ _LINEARIZED_LENGTH = re.compile(rb"/Linearized\b[^>]*?/L\s+(\d+)")
 _COMMANDS = re.compile(rb"[\0\t-~]+")
 _REFERENCE = re.compile(r"\b(\d+) \d+ R\b")
 _OBJECT = re.compile(rb"(?:\s|%[^\r\n]*+)*+\d+\s+\d+\s+obj")
+_LITTLE_TEXT = 200  # characters: a stamp, where the missing picture was the page itself
+# MuPDF draws what it can of a damaged page, and says only in its messages that it could not draw it all.
+_LOSS = re.compile(
+    r"read error|content stream is not a stream|syntax errors?; page may not be correct|too many syntax errors"
+    r"|cannot (?:load|decode|draw|read) .{0,12}image|padding truncated image|jpeg error"
+    r"|premature end|Corrupt JPEG data: (?!\d+ extraneous)|in .{0,12}faxd|jbig2dec error"
+    r"|openjpeg error|Failed to .* JPX"
+)
+
+
+def lost_content(page: pymupdf.Page, text: str) -> bool:
+    """Return whether MuPDF, since it was last asked, failed to draw something of a page that gave this text."""
+    messages = pymupdf.TOOLS.mupdf_warnings()
+    # Redacting tools leave calls to pictures that they removed, on pages that are otherwise whole.
+    if _LOSS.search(messages) or (len(text) < _LITTLE_TEXT and "cannot find XObject" in messages):
+        return True
+    return not text and _is_zeroed(page.read_contents())
+
+
+def _is_zeroed(commands: bytes) -> bool:
+    """MuPDF takes zeros for white space, and so has nothing to say of them."""
+    return b"\0" in commands and not commands.strip(b"\0 \r\n")
 
 
 def is_cut(path: Path, head: bytes) -> bool:
@@ -35,13 +57,16 @@ def is_cut(path: Path, head: bytes) -> bool:
 
 
 def is_suspect(document: pymupdf.Document) -> bool:
-    """Return whether the index was wrong, or the top of the page tree does not add up."""
-    kids = mupdf.pdf_dict_gets(_page_tree(document), "Kids")
-    count, pages = mupdf.pdf_array_len(kids), document.page_count
-    if count != pages:
-        below = (mupdf.pdf_dict_gets(mupdf.pdf_array_get(kids, i), "Count") for i in range(count))
-        count = sum(mupdf.pdf_to_int_default(number, 1) for number in below)
-    return count != pages or document.is_repaired
+    """Return whether the index was wrong, or the page tree holds other pages than it counts."""
+    return _count_leaves(_page_tree(document), set()) != document.page_count or document.is_repaired
+
+
+def _count_leaves(node: mupdf.PdfObj, seen: set[int]) -> int:
+    kids = mupdf.pdf_dict_gets(node, "Kids")
+    if not mupdf.pdf_is_array(kids) or (number := mupdf.pdf_to_num(node)) in seen:
+        return 1
+    seen.add(number)
+    return sum(_count_leaves(mupdf.pdf_array_get(kids, at), seen) for at in range(mupdf.pdf_array_len(kids)))
 
 
 def mend(document: pymupdf.Document, path: Path, cut: bool) -> str:

@@ -13,13 +13,12 @@ from pathlib import Path
 import pymupdf
 
 from docseam.errors import InputRefused, Locked, TryAgain
-from docseam.pages.containers import JOINED, container_kind, is_joined
+from docseam.pages.containers import IMAGE, JOINED, container_kind, has_trailing_file, is_joined
 from docseam.pages.damage import CUT_SHORT, RESAVE, is_cut, is_suspect, mend
 from docseam.pages.limits import check_bytes, check_pages
 
 SUFFIXES = frozenset({".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".webp"})
 
-_IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....WEBP|....ftyp(?:he[iv][cxms]|m[is]f1)", re.S)
 _KINDS = "a PDF, TIFF, JPEG, PNG, HEIC or WebP file"
 _PASSWORD = "give it with --password-file FILE or in the DOCSEAM_PASSWORD variable"
 _MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
@@ -45,7 +44,9 @@ class Input:
 def prepare(path: Path, scratch: Path, password: str | None = None) -> Input:
     """Return the file as an Input, judged by its content. Keep `scratch` while the Input is in use."""
     head = _head(path)
-    if _IMAGE.match(head):
+    if IMAGE.match(head):
+        if has_trailing_file(path, head):
+            raise InputRefused(JOINED)
         from docseam.pages.images import write_pdf
 
         with _scratch_file(scratch) as pdf:
@@ -80,7 +81,7 @@ def _prepare_pdf(path: Path, head: bytes, scratch: Path, password: str | None) -
         if not document.is_pdf:
             raise InputRefused(_not_a_pdf(head))
         cut = is_cut(path, head)
-        if is_joined(path, damaged=cut or document.is_repaired):
+        if is_joined(path, damaged=cut or document.is_repaired) or (cut and has_trailing_file(path, head)):
             raise InputRefused(JOINED)
         password = _unlock(document, password)
         _refuse_stand_ins(document)
