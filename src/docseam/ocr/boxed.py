@@ -17,6 +17,7 @@ class BoxedWord(NamedTuple):
 
 class BoxedEngine(ABC):
     device = "cpu"
+    for_any_script = None
 
     @abstractmethod
     def boxed_lines(self, image: np.ndarray) -> list[list[BoxedWord]]:

@@ -29,6 +29,7 @@ class Word(NamedTuple):
 class OcrLine(NamedTuple):
     corners: np.ndarray  # 4x2 pixels, clockwise from the top left
     words: tuple[Word, ...]  # none if it was found but not read
+    tried: float = 1.0  # the share of its length that the engine was asked to read
 
 
 # From every line's corners to the stretch of each that is worth reading: (0, 1) is all, (0, 0) nothing.
@@ -40,6 +41,10 @@ class Engine(Protocol):
     def device(self) -> str:
         """Where it runs: `cpu`, or a GPU as torch names it."""
 
+    @property
+    def for_any_script(self) -> "Engine | None":
+        """A slower engine that also reads other scripts than Latin, if the weights have any."""
+
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
         """Read a grey image. `pick` and `places` (lines' known corners) save work, and may be ignored."""
 
@@ -49,6 +54,11 @@ def load_engine(settings: OcrSettings) -> Engine:
     """The engine, loaded once a process."""
     engine: Engine = import_module(f"docseam.ocr.{settings.engine}").load(settings)
     return engine
+
+
+def corners_in(lines: Sequence[OcrLine]) -> np.ndarray:
+    """Return the lines' corners as Nx4x2."""
+    return np.array([line.corners for line in lines]).reshape(-1, 4, 2)
 
 
 class Worded(Protocol):

@@ -12,6 +12,9 @@ from docseam.pages.layout import Layout
 
 THUMBNAIL = (60, 90)  # width, height
 LEFT_BLANK = re.compile(r"(?i)(intentional|opzettelijk|bewust|absichtlich|intentionnel).{0,30}(blan|lee[gr]|vide)")
+MARGIN = 0.14  # the share of a page, at each side, where its number may stand
+# What can keep a page from being read, in words that follow "page 2".
+DAMAGED, ILLEGIBLE = "is damaged", "could not be read"
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,12 @@ class Line(NamedTuple):
         """So tall and wide that other print may lie inside its box."""
         return self.bottom - self.top > 0.15 and self.right - self.left > 0.15
 
+    @property
+    def numeral(self) -> bool:
+        """Whether it may be a page's number: it lies in the margin and has hardly a letter."""
+        outside = min(self.bottom, self.right, 1 - self.top, 1 - self.left) < MARGIN
+        return outside and sum(map(str.isalpha, self.text)) <= 2
+
 
 @dataclass(frozen=True)
 class Page:
@@ -51,22 +60,36 @@ class Page:
     turns: int = 0  # quarter turns, anticlockwise, that set it upright
     tilt: float = 0.0  # radians by which its lines were straightened
     structure: tuple[int, ...] = ()  # how the PDF stores it; empty for a picture that is in no file
+    inked: bool | None = None  # whether a wordless page shows anything else; None if that was not looked for
+    separator: bool = False
+    fault: str = ""  # DAMAGED or ILLEGIBLE
 
     @cached_property
     def layout(self) -> Layout:
         return Layout(self)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines if line.text)
 
+    def length_of(self, line: Line) -> float:
+        """Return a line's length in its own heights, each of which holds a little over two characters."""
+        return (line.right - line.left) * self.width / (max(line.bottom - line.top, 1e-3) * self.height)
+
     @property
-    def blank(self) -> bool:
-        """Nothing on it but a scanner's marks, a page number or a note that it is blank."""
+    def wordless(self) -> bool:
+        """Whether its text is at most a page number and a note that it is blank."""
         if len(self.lines) > 3:
             return False
-        text = self.text
-        if sum(map(str.isalpha, text)) > 2 and not (len(text) < 90 and LEFT_BLANK.search(text)):
-            return False
+        noted = len(text := self.text.replace("\n", " ")) < 90 and LEFT_BLANK.search(text)
+        return bool(noted) or all(line.numeral or not line.text for line in self.lines)
+
+    @property
+    def blank(self) -> bool:
+        """Whether it holds nothing of a document: it is a separator sheet, or wordless and without ink."""
+        if self.separator or self.fault or not self.wordless:
+            return self.separator
+        if self.inked is not None:
+            return not self.inked
         middle = self.thumbnail[6:-6, 6:-6].min(axis=2)
         return bool(np.mean(middle < np.median(middle) - 16) < 0.015)

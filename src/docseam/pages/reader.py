@@ -7,42 +7,82 @@ import numpy as np
 import pymupdf
 
 from docseam.ocr.engine import mean_confidence
+from docseam.pages.damage import lost_content
 from docseam.pages.layer import read_layer, turned_boxes
-from docseam.pages.page import Line, Page, ReadSettings
+from docseam.pages.page import DAMAGED, Line, Page, ReadSettings
 from docseam.pages.render import draw
+from docseam.pages.separators import is_separator
 from docseam.pages.structure import structure_of
-from docseam.pages.trust import needs_ocr, without_garbage
+from docseam.pages.trust import has_pasted_scan, is_outdone, looks_misread, needs_ocr, shows_more, without_garbage
+from docseam.pages.upright import LEGIBLE, turned
 
 WHOLE_DPI, GLANCE_DPI = 200, 150
+LARGE_PICTURE = 400  # pixels on its shorter side: a smaller one holds no legible sheet
 CLEAN = 0.93  # the mean confidence of a glance from which skimming reads as well as the large networks do
 
 
 def read_page(source: pymupdf.Page, settings: ReadSettings, whole: bool = True) -> Page:
     """Return the page as read. Unless `whole`, a scan gets only a glance."""
-    return replace(_read(source, settings, whole), structure=structure_of(source))
+    return look(source, settings, whole)[0]
 
 
-def _read(source: pymupdf.Page, settings: ReadSettings, whole: bool) -> Page:
+def look(source: pymupdf.Page, settings: ReadSettings, whole: bool) -> tuple[Page, np.ndarray | None]:
+    """Return the page as read and, if that took OCR, the picture that it was read from."""
+    pymupdf.TOOLS.mupdf_warnings()  # those of earlier pages
     drawing = source.get_displaylist()  # the content is parsed once for text and pictures alike
-    layer = None
-    if source.get_fonts() or source.first_annot or source.first_widget or not source.get_images():
+    page, image = _read(source, drawing, settings, whole)
+
+    def grey() -> np.ndarray:
+        return turned((draw(drawing, GLANCE_DPI) if image is None else image)[..., 1], page.turns)
+
+    if lost_content(source, page.text):
+        page = replace(page, fault=DAMAGED)
+    elif is_separator(page, grey):
+        page = replace(page, separator=True, fault="")
+    elif page.wordless and page.inked is None:
+        page = replace(page, inked=shows_more(page) and _has_ink(page, grey()))
+    if image is not None:
+        pymupdf.TOOLS.store_shrink(100)  # a decoded scan is never needed again
+    return replace(page, structure=structure_of(source)), image
+
+
+def _read(
+    source: pymupdf.Page, drawing: pymupdf.DisplayList, settings: ReadSettings, whole: bool
+) -> tuple[Page, np.ndarray | None]:
+    layer, doubted, pasted, pictures = None, False, False, source.get_images()
+    if not pictures or source.get_fonts() or source.first_annot or source.first_widget:
         layer, lost = without_garbage(read_layer(drawing), drawing, settings.ocr)
+        pictured = any(min(picture[2:4]) >= LARGE_PICTURE for picture in pictures)
         if not ((lost and layer.lines) or needs_ocr(layer, drawing, settings.few_words)):
-            return layer
+            doubted = looks_misread(layer, pictured)
+            pasted = pictured and not doubted and has_pasted_scan(layer, source, drawing)
+            if not (doubted or pasted):
+                return layer, None
     from docseam.pages import scan  # digital files need not load OpenCV
 
     image, size = draw(drawing, WHOLE_DPI if whole else GLANCE_DPI), (source.rect.width, source.rect.height)
-    page = scan.read_scan(image, size, settings, whole)
-    if layer is None or not layer.lines:
-        return page
+    page = scan.read_scan(scan.erased(image, layer) if layer and pasted else image, size, settings, whole)
+    if layer is None or not layer.lines or (looks_misread(layer, pictured) and is_outdone(layer, page)):
+        return page, image
+    if doubted or (pasted and (page.fault or page.wordless)):
+        return layer, None
     exact, added = _merged(layer, page)
-    if page.turns != layer.turns or 0 < mean_confidence(added) < scan.LEGIBLE:
+    if not pasted and (page.turns != layer.turns or 0 < mean_confidence(added) < LEGIBLE):
         # An upright stamp gets in the way of a scan that lies sideways or upside down.
         bare = scan.read_scan(scan.erased(image, layer), size, settings, whole)
-        if bare.turns != layer.turns and mean_confidence(bare.lines) > scan.LEGIBLE:
-            page = replace(bare, thumbnail=scan.shrunk(image, bare.turns))
+        if bare.turns != layer.turns and mean_confidence(bare.lines) > LEGIBLE:
+            page = bare
             exact, added = _merged(layer, page)
-    return replace(page, lines=scan.in_reading_order(exact + added))
+    fault = page.fault if any(not line.text for line in added) else ""  # the layer may have what OCR could not read
+    lines = scan.in_reading_order(exact + added)
+    return replace(page, lines=lines, thumbnail=scan.shrunk(image, page.turns), fault=fault), image
+
+
+def _has_ink(page: Page, grey: np.ndarray) -> bool:
+    from docseam.pages.ink import has_ink
+    from docseam.pages.scan import places_of
+
+    return has_ink(grey, places_of(page, grey))
 
 
 def look_again(source: pymupdf.Page, settings: ReadSettings, whole: Page | None = None) -> Page:

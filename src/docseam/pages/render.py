@@ -21,6 +21,11 @@ def draw_exactly(page: pymupdf.Page | pymupdf.DisplayList, width: int, height: i
     return _pixels(page, pymupdf.Matrix(width / area.width, height / area.height))[:height, :width]
 
 
+def pixels_a_millimetre(image: np.ndarray) -> float:
+    """Return the picture's resolution, were it a letter sheet."""
+    return math.sqrt(image.shape[0] * image.shape[1] / LETTER_INCHES) / 25.4
+
+
 def _pixels(page: pymupdf.Page | pymupdf.DisplayList, matrix: pymupdf.Matrix) -> np.ndarray:
     pixmap = page.get_pixmap(matrix=matrix, alpha=False)
     return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.h, pixmap.w, 3)

@@ -1,19 +1,25 @@
 """Reads a page from its pixels."""
 
+import math
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import cv2
 import numpy as np
 
-from docseam.ocr.engine import Engine, OcrLine, Pick, load_engine, mean_confidence
-from docseam.ocr.geometry import corners_of, extents, rotated, straightened, tilt_of
+from docseam.ocr.engine import OcrLine, Pick, corners_in, load_engine, mean_confidence
+from docseam.ocr.geometry import corners_of, rotated, straightened, tilt_of
+from docseam.pages.backs import without_show_through
 from docseam.pages.glance import glance
-from docseam.pages.page import THUMBNAIL, Line, Page, ReadSettings
+from docseam.pages.ink import has_ink
+from docseam.pages.legibility import Legibility
+from docseam.pages.page import ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings
+from docseam.pages.upright import LEGIBLE, read_upright, turned
 
-LEGIBLE = 0.7  # mean word confidence below which the page may be upside down
 NOISE = 0.25  # a line with less confidence is a smudge or a signature
-SAMPLE = 40  # line heights of text that tell which way is up
+PLAINLY_PRINTED = 12  # letters, surely read, that leave no doubt of ink
 
 
 def read_scan(
@@ -23,27 +29,70 @@ def read_scan(
     whole: bool,
     places: np.ndarray | None = None,
 ) -> Page:
-    """OCR an RGB picture of a page of `size` points. With `places`, it is upright and its lines are known."""
+    """Return an RGB picture of a page of `size` points as read. With `places`, it is upright and its lines known."""
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     pick = None if whole or not settings.glance else partial(glance, settings.glance)
-    turns, found = 0, []
     if places is not None:
-        found = load_engine(settings.ocr).read(grey, pick, places)
-    elif np.ptp(grey[::2, ::2]) > 32:
-        turns, found = _upright(load_engine(settings.ocr), grey, pick)
-    pixels = np.array(np.rot90(grey, turns).shape[::-1])
-    corners = np.array([line.corners for line in found]).reshape(-1, 4, 2)
+        return _page(image, size, 0, load_engine(settings.ocr).read(grey, pick, places), pick)
+    grey = without_show_through(grey, settings.ocr)
+    turns, found = read_upright(load_engine(settings.ocr), grey, pick) if np.ptp(grey[::2, ::2]) > 32 else (0, [])
+    page, legibility = _page(image, size, turns, found, pick), Legibility(found)
+    if legibility.sure_letters > PLAINLY_PRINTED and not (page.wordless or legibility.fails):
+        return page
+    upright = turned(grey, turns)
+    # A number or a note is all that a blank page may say. The rest of what OCR found must prove to be no ink.
+    said = tuple(line for line in page.lines if line.text and (page.wordless or line.numeral) and _is_sure(line))
+    if not has_ink(upright, places_of(replace(page, lines=said), upright)):
+        bare = replace(page, lines=said) if said else _page(image, size, 0, [], None)
+        return replace(bare, glanced=False, inked=False)
+    if legibility.foreign:
+        turns, found, legibility = _in_another_script(grey, pick, settings, legibility) or (turns, found, legibility)
+    if legibility.foreign:  # what the engine made of these lines is junk
+        found = [line._replace(words=()) if bad else line for line, bad in zip(found, legibility.doubted, strict=True)]
+    return replace(_page(image, size, turns, found, pick), inked=True, fault=ILLEGIBLE if legibility.fails else "")
+
+
+def _is_sure(line: Line) -> bool:
+    return mean_confidence([line]) > (LEGIBLE if line.numeral else NOISE) and (line.numeral or len(line.text) > 3)
+
+
+def _in_another_script(
+    grey: np.ndarray, pick: Pick | None, settings: ReadSettings, latin: Legibility
+) -> tuple[int, list[OcrLine], Legibility] | None:
+    if engine := load_engine(settings.ocr).for_any_script:
+        turns, found = read_upright(engine, grey, pick)
+        if (legibility := Legibility(found)).sure_letters > 1.5 * latin.sure_letters + 4:
+            return turns, found, legibility
+    return None
+
+
+def read_further(page: Page, image: np.ndarray, lines: Sequence[Line], settings: ReadSettings) -> Page:
+    """Return the page with these of its lines, which a glance passed over or cut short, read in full."""
+    grey = turned(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), page.turns)
+    places = places_of(replace(page, lines=tuple(lines)), grey)
+    found = load_engine(settings.ocr).read(grey, partial(glance, math.inf), places)
+    read = {line: line._replace(text=_text(new), words=new.words) for line, new in zip(lines, found, strict=True)}
+    return replace(page, lines=tuple(read.get(line, line) for line in page.lines))
+
+
+def _page(image: np.ndarray, size: tuple[float, float], turns: int, found: list[OcrLine], pick: Pick | None) -> Page:
+    pixels = np.array(np.rot90(image, turns).shape[1::-1])
+    corners = corners_in(found)
     tilt = tilt_of(corners)
     boxes = (straightened(corners, tilt, pixels / 2) / np.tile(pixels, 2)).round(4).tolist()
-    lines = []
-    for line, (left, top, right, bottom) in zip(found, boxes, strict=True):
-        if not line.words or mean_confidence([line]) > NOISE:
-            text = unicodedata.normalize("NFKC", " ".join(word.text for word in line.words))
-            lines.append(Line(text, left, top, right, bottom, words=line.words))
+    lines = [
+        Line(_text(line), left, top, right, bottom, words=line.words)
+        for line, (left, top, right, bottom) in zip(found, boxes, strict=True)
+        if not line.words or mean_confidence([line]) > NOISE
+    ]
     partly = any(not line.words or line.words[-1].end - line.words[0].start < 0.7 for line in found)
     width, height = size[::-1] if turns % 2 else size
     thumbnail = shrunk(image, turns)
     return Page(in_reading_order(lines), thumbnail, width, height, True, bool(pick and partly), turns, tilt)
+
+
+def _text(line: OcrLine) -> str:
+    return unicodedata.normalize("NFKC", " ".join(word.text for word in line.words))
 
 
 def shrunk(image: np.ndarray, turns: int) -> np.ndarray:
@@ -71,11 +120,6 @@ def erased(image: np.ndarray, layer: Page) -> np.ndarray:
     return image
 
 
-def upside_down(grey: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The picture and its lines' corners after half a turn."""
-    return _turned(grey, 2), grey.shape[::-1] - places[:, [2, 3, 0, 1]]
-
-
 def in_reading_order(lines: list[Line]) -> tuple[Line, ...]:
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
@@ -84,28 +128,3 @@ def in_reading_order(lines: list[Line]) -> tuple[Line, ...]:
         else:
             rows.append([line])
     return tuple(line for row in rows for line in sorted(row, key=lambda line: line.left))
-
-
-def _upright(engine: Engine, grey: np.ndarray, pick: Pick | None) -> tuple[int, list[OcrLine]]:
-    """Read the page, turning it when its lines stand on end or cannot be made out."""
-    turns, found = 0, engine.read(grey, pick)
-    width, height = extents(np.array([line.corners for line in found]).reshape(-1, 4, 2))
-    if height[height > 2 * width].sum() > width[width > 2 * height].sum():
-        turns, found = 1, engine.read(_turned(grey, 1), pick)
-    if any(line.words for line in found) and mean_confidence(found) < LEGIBLE:
-        flipped, places = upside_down(np.rot90(grey, turns), np.array([line.corners for line in found]))
-        if mean_confidence(engine.read(flipped, _longest, places)) > mean_confidence(found) + 0.2:
-            turns, found = turns + 2, engine.read(flipped, pick, places)
-    return turns, found
-
-
-def _longest(corners: np.ndarray) -> np.ndarray:
-    width, height = extents(corners)
-    stretches = np.zeros((len(corners), 2))
-    longest = np.argsort(-width)[:4]
-    stretches[longest, 1] = np.minimum(1, SAMPLE / 4 * height[longest] / width[longest])
-    return stretches
-
-
-def _turned(image: np.ndarray, turns: int) -> np.ndarray:
-    return np.ascontiguousarray(np.rot90(image, turns))

@@ -16,6 +16,9 @@ PLAIN = {
     "glanced": pa.bool_(),
     "turns": pa.int8(),
     "tilt": pa.float64(),
+    "inked": pa.bool_(),
+    "separator": pa.bool_(),
+    "fault": pa.string(),
 }
 SCHEMA = pa.schema(
     {

@@ -10,8 +10,10 @@ import numpy as np
 import pymupdf
 
 from docseam.ocr.engine import OcrSettings, load_engine, mean_confidence
+from docseam.pages.layer import turned_boxes
 from docseam.pages.page import Line, Page
 from docseam.pages.render import draw
+from docseam.pages.upright import upside_down
 
 UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd\ue000-\uf8ff]")
 # Per cent of a to z, roughly, across western European languages.
@@ -21,6 +23,17 @@ PLAUSIBLE = 3.2  # mean surprise a letter: about 2.9 in prose, 3.7 when the lett
 FULL_PAGE = 0.12  # share of a page under text beyond which the layer is more than a stamp
 STRAY_MARKS = 6
 PHRASE = 20  # letters: fewer unreadable ones are bullets, tick boxes or a logo
+PASTED_LETTERS = 150  # a picture with fewer is a logo, a photo or a chart
+# The commonest short words in English, Dutch, German, French and Spanish.
+_SHORT_WORDS = """
+the of and to in is for on be by or as at an it not are any all was has we you our its if no may per so his her but
+can had new out us who do one two use up me my he see she own set due day tax law fee act via pay off how now nor de
+het een van en te dat die op met aan er om ook bij uit als dan tot zal kan nog wel wij uw ik ze zo al na je der und
+das den von zu mit im ist des dem auf ein für sie es am aus bei wir zum zur bis vom vor nur hat la le les et du un une
+au aux par sur est que qui ce ces se sa son ne pas ou il el los las del por con una su sus lo
+"""
+SHORT_WORDS = frozenset(_SHORT_WORDS.split())
+MISSHAPEN = re.compile(r"[a-z][A-Z\d|!~^\\{}\[\]<>*;]+[a-z]|[a-z]{2}[A-Z\d|~^\\{}<]|\b[015][a-z]{3}")
 
 
 def without_garbage(page: Page, drawing: pymupdf.DisplayList, settings: OcrSettings) -> tuple[Page, bool]:
@@ -49,10 +62,63 @@ def _face(line: Line) -> str:
     return line.font.rpartition(" ")[0]
 
 
+def looks_misread(page: Page, pictured: bool) -> bool:
+    """Return whether the layer is spaced letter by letter or, over a picture, has the misshapen words of poor OCR."""
+    text = page.text
+    if not pictured and text.count(" ") < 0.3 * len(text):
+        return False
+    words = text.split()
+    if sum(len(word) == 1 and word.isalpha() for word in words) > max(8, 0.4 * len(words)):
+        return True
+    short = [word in SHORT_WORDS for word in words if 1 < len(word) < 4 and word.islower() and word.isalnum()]
+    unheard_of = len(short) > 9 and sum(short) < 0.7 * len(short)
+    return pictured and (unheard_of or len(MISSHAPEN.findall(text)) > max(2, 0.08 * len(words)))
+
+
+def is_outdone(layer: Page, scan: Page) -> bool:
+    """Return whether OCR surely reads many words that the layer lacks, or finds the page blank."""
+    known = set(re.findall(r"\w+", layer.text.lower()))
+    sure = " ".join(word.text for line in scan.lines for word in line.words if word.confidence > 0.8)
+    shared = [word in known for word in re.findall(r"[^\W\d]{3,}", sure.lower())]
+    return scan.blank or (len(shared) > 2 and sum(shared) < 0.7 * len(shared))
+
+
+def has_pasted_scan(page: Page, source: pymupdf.Page, drawing: pymupdf.DisplayList) -> bool:
+    """Return whether a picture beside the layer's text shows paper with print on it."""
+    boxes, grey = _boxes(page), page.thumbnail[..., 1]
+    if _outside(boxes, grey < 250).mean() < 0.03:
+        return False
+    size = (source.rect.width, source.rect.height) * 2
+    shown = np.array([pymupdf.Rect(found["bbox"]) * source.rotation_matrix for found in source.get_image_info()])
+    for box in turned_boxes(shown.reshape(-1, 4) / size, page.turns).clip(0, 1):
+        inside = ~_outside(box[None], np.ones(grey.shape, bool))
+        free = _outside(boxes, inside)
+        if free.mean() > 0.08 and free.sum() > 0.9 * inside.sum() and _is_paper(page.thumbnail[free]):
+            picture = np.rot90(draw(drawing, 100)[..., 1], page.turns)
+            left, top, right, bottom = (box * (picture.shape[::-1] * 2)).astype(int)
+            if _letter_like(np.zeros((0, 4)), picture[top:bottom, left:right]) > PASTED_LETTERS:
+                return True
+    return False
+
+
+def shows_more(page: Page) -> bool:
+    """Return whether the thumbnail has anything outside the page's lines, or is dark all over."""
+    shades = page.thumbnail.min(axis=2)
+    return bool(shades.max() < 80 or _outside(_boxes(page), shades < shades.max() - 2).any())
+
+
+def _is_paper(colours: np.ndarray) -> bool:
+    shades = colours.min(axis=1)
+    return bool(np.median(shades) > 150 and np.mean(shades < np.percentile(shades, 90) - 70) < 0.2)
+
+
+def _boxes(page: Page) -> np.ndarray:
+    return np.array([line[1:5] for line in page.lines if not line.watermark]).reshape(-1, 4).clip(0, 1)
+
+
 def needs_ocr(page: Page, drawing: pymupdf.DisplayList, few_words: int) -> bool:
     """Whether the page shows print that its layer lacks: a scan, bare or stamped, or text drawn as curves."""
-    boxes = np.array([line[1:5] for line in page.lines if not line.watermark]).reshape(-1, 4).clip(0, 1)
-    text = page.text
+    boxes, text = _boxes(page), page.text
     short = len(text.split(maxsplit=few_words)) <= few_words
     if not short and np.prod(boxes[:, 2:] - boxes[:, :2], axis=1).sum() > FULL_PAGE:
         return False
@@ -90,7 +156,7 @@ def _plausible(text: str) -> bool:
     counts = np.bincount(np.frombuffer(text.lower().encode("latin-1", "replace"), np.uint8), minlength=256)
     letters = counts[97:123].sum() + counts[224:].sum()
     others = len(text) - letters - counts[[10, 32, 36, 37, 40, 41, 44, 45, 46, 47, 58, 95]].sum() - counts[48:58].sum()
-    if others > max(3, letters):
+    if others > max(3, int(letters)):
         return False
     limit = PLAUSIBLE if letters >= 2 * PHRASE else PLAUSIBLE + 0.25  # a few words vary more
     return bool(letters < PHRASE or counts[97:123] @ SURPRISE < limit * counts[97:123].sum())
@@ -98,7 +164,7 @@ def _plausible(text: str) -> bool:
 
 def _contradicted(page: Page, drawing: pymupdf.DisplayList, settings: OcrSettings) -> bool:
     """OCR a few lines. Codes, or a script that the engine lacks, are odd too, but not contradicted."""
-    from docseam.pages.scan import places_of, upside_down
+    from docseam.pages.scan import places_of
 
     lines = sorted(page.lines, key=lambda line: -len(line.text))[:3]
     grey = np.ascontiguousarray(np.rot90(draw(drawing, 150)[..., 1], page.turns))

@@ -1,6 +1,8 @@
 """PP-OCRv6, tuned for office pages: on OpenVINO and one core, or on a GPU."""
 
 import logging
+from copy import copy
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from docseam.ocr.device import usable_gpu
 from docseam.ocr.engine import OcrLine, OcrSettings, Pick, Word
 from docseam.ocr.geometry import extents, stretch_of
 from docseam.ocr.ppocr.detection import find_lines
-from docseam.ocr.ppocr.networks import load_networks, load_skimmer
+from docseam.ocr.ppocr.networks import load_networks, load_skimmer, with_every_letter
 from docseam.ocr.ppocr.recognition import Networks, placed, read_lines, uncut
 from docseam.ocr.ppocr.skimming import skim
 
@@ -36,6 +38,12 @@ class PpOcr:
     @property
     def device(self) -> str:
         return self.networks.device
+
+    @cached_property
+    def for_any_script(self) -> "PpOcr":
+        engine = copy(self)
+        engine.skimmer, engine.networks = None, with_every_letter(self.networks, self.files[1], self.precision)
+        return engine
 
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
         try:
@@ -69,9 +77,10 @@ class PpOcr:
             read = skim(skimmer, self.networks, image, places[chosen], stretches[chosen])
         else:
             read = read_lines(self.networks, image, stretch_of(places, stretches)[chosen])
-        lines = [OcrLine(corners, ()) for corners in places]
+        lines = [OcrLine(corners, (), 0.0) for corners in places]
         for index, words in zip(chosen, read, strict=True):
-            lines[index] = OcrLine(places[index], _within(words, *stretches[index].tolist()))
+            start, end = stretches[index].tolist()
+            lines[index] = OcrLine(places[index], _within(words, start, end), end - start)
         if pick is None and lines:
             large = 1.2 * np.median(extents(places)[1])
             lines = [self._finished(image, line, large) for line in lines]

@@ -19,14 +19,18 @@ def detector_graph(path: Path) -> onnx.ModelProto:
     return model
 
 
-def recogniser_graph(path: Path) -> tuple[onnx.ModelProto, list[str]]:
-    """The network and its alphabet."""
+def recogniser_graph(path: Path, latin: bool = True) -> tuple[onnx.ModelProto, list[str]]:
+    """Return the network and its alphabet, which is cut to Latin letters and common signs unless told not to."""
     model = _for_grey(path, "Softmax")
     listed = {entry.key: entry.value for entry in model.metadata_props}.get("character")
     if listed is None:
         raise UsageError(f"ocr.weights: {path} does not list its characters; use RapidOCR's ONNX files")
     alphabet = ["", *listed.splitlines(), " "]
-    kept = [index for index, letter in enumerate(alphabet) if letter < "\u0250" or letter in BEYOND_LATIN]
+    if latin:
+        kept = [index for index, letter in enumerate(alphabet) if letter < "\u0250" or letter in BEYOND_LATIN]
+    else:  # Greek letters without their accents are there for formulas, and would leave holes in every word
+        kept = [index for index, letter in enumerate(alphabet) if not "\u0370" <= letter < "\u0400"]
+        kept = list(range(len(alphabet))) if "ά" in alphabet else kept
     for tensor in model.graph.initializer:
         if tensor.dims and tensor.dims[-1] == len(alphabet):
             _edit(tensor, lambda values: values[..., kept])

@@ -1,6 +1,7 @@
 """Runs the networks on the CPU. PP-OCR's published ONNX files are tuned first, once for each machine."""
 
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -34,23 +35,36 @@ def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
 
 
 def load_skimmer(precision: str) -> Networks:
-    """Two small networks of the same shapes as PP-OCR's, made by scripts/skimmer."""
+    """Return two small networks of the same shapes as PP-OCR's, made by scripts/skimmer."""
     return _networks(ov.Core(), SKIMMER, "onnx", precision)
 
 
+def with_every_letter(networks: Networks, recogniser: Path, precision: str) -> Networks:
+    """Return the networks with a recogniser that has its whole alphabet. Few pages need it, so it is not tuned."""
+    from docseam.ocr.ppocr.graphs import recogniser_graph
+
+    core, (graph, alphabet) = ov.Core(), recogniser_graph(recogniser, latin=False)
+    network = _runner(core, core.read_model(graph.SerializeToString()), precision)
+    return networks._replace(recogniser=partial(_each_strip, network), alphabet=alphabet)
+
+
 def _networks(core: Any, folder: Path, suffix: str, precision: str) -> Networks:
+    det, rec = (_runner(core, folder / f"{role}.{suffix}", precision) for role in ("det", "rec"))
+    return Networks(det, partial(_each_strip, rec), read_json(folder / "alphabet.json"), "cpu")
+
+
+def _each_strip(network: Network, strips: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+    """Strips are read lazily, since each answer overwrites the last."""
+    return (network(strip)[0] for strip in strips)
+
+
+def _runner(core: Any, model: Any, precision: str) -> Network:
+    """Compiled at its first use: a clean scan needs neither of the large networks."""
     abilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") if precision == "auto" else []
     config = {
         "INFERENCE_NUM_THREADS": 1,
         "ENABLE_CPU_PINNING": False,
         "INFERENCE_PRECISION_HINT": "bf16" if "BF16" in abilities else "f32",
     }
-    det, rec = (_runner(core, folder / f"{role}.{suffix}", config) for role in ("det", "rec"))
-    # Strips are read lazily, since each answer overwrites the last.
-    return Networks(det, lambda strips: (rec(strip)[0] for strip in strips), read_json(folder / "alphabet.json"), "cpu")
-
-
-def _runner(core: Any, path: Path, config: dict[str, Any]) -> Network:
-    """Compiled at its first use: a clean scan needs neither of the large networks."""
-    request = cache(lambda: core.compile_model(path, "CPU", config).create_infer_request())
+    request = cache(lambda: core.compile_model(model, "CPU", config).create_infer_request())
     return lambda image: request().infer(as_input(image), share_inputs=True, share_outputs=True)[0]
