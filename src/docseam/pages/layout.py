@@ -8,7 +8,7 @@ import numpy as np
 from docseam.pages import lexicon
 
 if TYPE_CHECKING:
-    from docseam.pages.page import Page
+    from docseam.pages.page import Line, Page
 
 EDGE = 0.075  # running heads and feet lie within this share of the page, or stand apart
 
@@ -25,6 +25,7 @@ class Layout:
     def __init__(self, page: "Page") -> None:
         self.page = page
         self.texts: list[str] = []
+        self.lines: list[list[Line]] = []  # of each row
         boxes: list[list[float]] = []
         aspect = page.height / page.width
         level = [line for line in page.lines if line.bottom - line.top < max(0.03, 1.5 * (line.right - line.left))]
@@ -32,9 +33,11 @@ class Layout:
             for at, line in enumerate(band):
                 if at and line.left - boxes[-1][2] < 1.2 * aspect * (line.bottom - line.top):
                     self.texts[-1] = f"{self.texts[-1]} {line.text}".strip()
+                    self.lines[-1].append(line)
                     boxes[-1][2] = max(boxes[-1][2], line.right)
                 else:
                     self.texts.append(line.text)
+                    self.lines.append([line])
                     boxes.append([line.left, line.top, line.right, line.bottom])
         self.lower = [text.lower() for text in self.texts]
         self.left, self.top, self.right, self.bottom = np.array(boxes, np.float32).reshape(-1, 4).T
@@ -45,6 +48,21 @@ class Layout:
 
     def text(self, rows: range | np.ndarray) -> str:
         return "\n".join([self.lower[row] for row in rows])
+
+    def label_of(self, row: int) -> str:
+        """Return the text that a form has to the left of a row or, failing that, right above it."""
+        for other in range(row - 1, max(-1, row - 9), -1):
+            rise = (self.top[row] - self.top[other]) / self.height[row]
+            beside = other == row - 1 and abs(rise) < 0.6 and self.left[row] - self.right[other] < 0.25
+            above = 0.6 <= rise < 2.2 and self.left[other] < self.right[row] and self.left[row] < self.right[other]
+            if (beside or above) and len(self.lower[other]) < 35:
+                return self.lower[other]
+        return ""
+
+    def value_of(self, row: int) -> int | None:
+        """Return the row that a label stands for."""
+        later = range(row + 1, min(self.count, row + 9))
+        return next((other for other in later if self.label_of(other) == self.lower[row]), None)
 
     @cached_property
     def numbers(self) -> PrintedNumbers:

@@ -1,12 +1,15 @@
 """A document as users see it, made from a model's verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from typing import Any, Self
 
+import numpy as np
+
 from docseam.models.model import Card, Verdict
 from docseam.splitting.notes import Note
+from docseam.splitting.reasons import doubts_of, faults_of
 
 
 @dataclass(frozen=True)
@@ -34,22 +37,34 @@ class Document:
         return cls(**values)
 
 
-def documents_of(card: Card, verdict: Verdict, notes: Sequence[Note]) -> tuple[Document, ...]:
-    """Return the verdict's documents."""
-    starts, documents = verdict.starts.tolist(), []
+def documents_of(
+    card: Card, verdict: Verdict, notes: Sequence[Note], blank: np.ndarray, offset: int
+) -> Iterator[Document]:
+    """Yield the documents of a verdict on the file's pages from `offset` on."""
     confidences, flags = card.calibration(verdict.evidence).tolist(), card.calibration.flags(verdict).tolist()
-    for at, (start, end) in enumerate(pairwise([*starts, len(notes)])):
+    for at, (start, end) in enumerate(
+        pairwise((np.append(verdict.starts, len(verdict.start_chance)) + offset).tolist())
+    ):
         pages = dict(enumerate(notes[start:end], start + 1))
-        documents.append(
-            Document(
-                start + 1,
-                end,
-                card.type_name(verdict.types[at]),
-                round(confidences[at], 4),
-                flags[at],
-                blank_pages=tuple(number for number, note in pages.items() if note.blank),
-                likely_type=None if verdict.likely_types is None else card.type_name(verdict.likely_types[at, 0]),
-                turned_pages=tuple(number for number, note in pages.items() if note.turns),
-            )
+        empty = (np.flatnonzero(blank[start:end]) + start + 1).tolist()
+        if nothing := len(empty) == len(pages):
+            reasons = ["every page is blank"]
+        else:
+            reasons = faults_of(notes, blank, start, end)
+            reasons += doubts_of(card, verdict, at, confidences[at], offset + 1) if flags[at] else []
+        heading = notes[start + int(blank[start:end].argmin())].heading
+        likely = None if nothing or verdict.likely_types is None else card.type_name(verdict.likely_types[at, 0])
+        yield Document(
+            start + 1,
+            end,
+            card.type_name(verdict.types[at]),
+            round(confidences[at], 4),
+            bool(reasons),
+            blank_pages=tuple(number for number in empty if not pages[number].separator),
+            title=heading.title,
+            date=heading.date,
+            likely_type=likely,
+            separator_pages=tuple(number for number, note in pages.items() if note.separator),
+            turned_pages=tuple(number for number, note in pages.items() if note.turns),
+            review_reasons=tuple(reasons),
         )
-    return tuple(documents)

@@ -3,22 +3,24 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pymupdf
 
-from docseam.errors import InputRefused
+from docseam.errors import TryAgain
 from docseam.models.model import Model, load_model
+from docseam.pages.heading import heading_of
 from docseam.pages.opening import on_page
-from docseam.pages.page import Page, ReadSettings
-from docseam.pages.reader import look_again, read_page
+from docseam.pages.page import ReadSettings
+from docseam.pages.reader import look, look_again, read_page
+from docseam.pages.stamps import Stamp, without_stamp
 from docseam.parts.part import REOPEN_EVERY
 from docseam.runtime.processes import beat
-from docseam.splitting.notes import Note, note_of
+from docseam.splitting.notes import Note, note_of, warning_of
 from docseam.splitting.opening import OpenInput
 
-Reading = Callable[[pymupdf.Page, ReadSettings], Page]
+T = TypeVar("T")
 
 
 class Saved(NamedTuple):
@@ -31,35 +33,68 @@ class Saved(NamedTuple):
         return _model(self)
 
 
-def encode_pages(
-    source: OpenInput, numbers: Sequence[int], saved: Saved, second_look: bool
-) -> tuple[np.ndarray, list[Note]]:
-    """Return the pages' records and notes.
+class Stamped(NamedTuple):
+    """A page less what may be a stamp."""
+
+    stamp: Stamp
+    record: np.ndarray
+    note: Note
+
+
+class Encoded(NamedTuple):
+    """Some pages, as they return from a worker."""
+
+    records: np.ndarray
+    notes: list[Note]
+    stamped: dict[int, Stamped]  # by position among these pages
+
+    def unstamped(self) -> Self:
+        """Return the pages as they are without their stamps."""
+        records, notes = self.records.copy(), self.notes.copy()
+        for at, (_, record, note) in self.stamped.items():
+            records[at : at + 1], notes[at] = record, note
+        return self._replace(records=records, notes=notes, stamped={})
+
+
+def encode_pages(source: OpenInput, numbers: Sequence[int], saved: Saved, second_look: bool) -> Encoded:
+    """Return the pages as the model and the result need them.
 
     Page by page: sums come out a little different in batches, and how pages are shared out must not matter.
     """
     model = saved.load()
-    read: Reading = look_again if second_look else partial(read_page, whole=not model.glances)
-    pages = list(read_pages(source, numbers, model.card.reading, read))
-    return np.concatenate([model.encode([page]) for page in pages]), [note_of(page) for page in pages]
+    settings = model.card.reading
+
+    def encode(source: pymupdf.Page) -> tuple[np.ndarray, Note, Stamped | None]:
+        page, image = (look_again(source, settings), None) if second_look else look(source, settings, not model.glances)
+        stamp, bare = without_stamp(page, source.number + 1) or (None, page)
+        heading = heading_of(bare, image, settings)  # a fax's date is never its document's
+        stamped = stamp and Stamped(stamp, model.encode([bare]), note_of(bare, heading))
+        return model.encode([page]), note_of(page, heading), stamped
+
+    records, notes, stamped = zip(*read_pages(source, numbers, encode), strict=True)
+    return Encoded(np.concatenate(records), list(notes), {at: own for at, own in enumerate(stamped) if own})
 
 
 def page_texts(source: OpenInput, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:
-    pages = zip(numbers, read_pages(source, numbers, settings, read_page), strict=True)
-    return [{"page": number + 1, "text": page.text, "ocr": page.ocr} for number, page in pages]
+    """Return each page's text, with a warning if it could not be read."""
+    pages = zip(numbers, read_pages(source, numbers, partial(read_page, settings=settings)), strict=True)
+    return [
+        {"page": number + 1, "text": page.text, "ocr": page.ocr}
+        | ({"warning": warning_of(number + 1, page.fault)} if page.fault else {})
+        for number, page in pages
+    ]
 
 
-def read_pages(source: OpenInput, numbers: Sequence[int], settings: ReadSettings, read: Reading) -> Iterator[Page]:
+def read_pages(source: OpenInput, numbers: Sequence[int], read: Callable[[pymupdf.Page], T]) -> Iterator[T]:
+    """Yield what `read` makes of each page."""
     source.at_hand()
     for number in numbers:
         beat(f"page {number + 1}")
         try:
             with on_page(number):
-                page = read(_opened(source, number // REOPEN_EVERY)[number], settings)
+                page = read(_opened(source, number // REOPEN_EVERY)[number])
         except (pymupdf.FileDataError, pymupdf.FileNotFoundError):
-            raise InputRefused("changed while it was being read: try it again") from None
-        if page.ocr:
-            pymupdf.TOOLS.store_shrink(100)  # a decoded scan is never needed again
+            raise TryAgain("changed while it was being read: try it again") from None
         yield page
 
 
