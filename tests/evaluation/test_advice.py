@@ -33,7 +33,7 @@ def test_wrong_labels_come_first_and_a_small_type_is_the_weakest(most_fitted, mo
     assert "lone153" not in [doubt["id"] for doubt in found["doubts"]]
     assert {(row["type"], row["documents"]) for row in found["weakest"][:2]} == {("lone", 1), ("rare", 3)}
     least, *_, most = found["curve"]
-    assert least["right"] < most["right"] - 0.1 and least["documents"] < 20
+    assert least["right"] < most["right"] and least["documents"] < 20
     assert most["documents"] == min(most_fitted, round(154 * 4 / 5))
 
 

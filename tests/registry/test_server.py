@@ -34,11 +34,11 @@ def postgres(log):
             [*user, POSTGRES.with_name("initdb"), "--no-sync", "-A", "trust", "-U", "team", folder], log
         ) as made:
             assert made.wait() == 0, log.read_text()
-        uri = f"postgresql://team@127.0.0.1:{(port := free_port())}/postgres"
+        uri = f"postgresql+psycopg2://team@127.0.0.1:{(port := free_port())}/postgres"
 
         def answers():
             with suppress(psycopg2.OperationalError):
-                return psycopg2.connect(uri).close() is None
+                return psycopg2.connect(uri.replace("+psycopg2", "")).close() is None
 
         with running([*user, POSTGRES, "-F", "-D", folder, "-h", "127.0.0.1", "-p", port, "-k", ""], log):
             until(answers, 60)

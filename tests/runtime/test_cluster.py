@@ -167,21 +167,21 @@ def test_a_listing_goes_past_the_first_page_of_keys(store, monkeypatch):
     assert places == [*(name[:4] for name in names), "sub/a"]
 
 
-def test_odd_keys_are_split_or_named(store, model, tmp_path, monkeypatch):
-    names = ["a::b.pdf", "c+d %20#?.pdf", "e?versionId=1.pdf", "f::g/h.pdf", "tab\t.pdf", "税.pdf"]
+def test_odd_keys_are_split_or_named(store, model, tmp_path):
+    plain, chained = ["a", "c+d %20#?.pdf", "tab\t.pdf", "税.pdf"], ["a::b.pdf", "a?versionId=1.pdf", "f::g/h.pdf"]
     content = write_bundle(tmp_path / "a::b" / "c::d.pdf", "il").read_bytes()
-    for name in [*names, "marker/"]:
+    for name in [*plain, *chained, "marker/"]:
         store.call_s3("put_object", Bucket="archive", Key=f"odd/{name}", Body=b"" if name[-1] == "/" else content)
     with library.load(model, workers=1) as splitter:
-        results = list(splitter.split_all(["s3://archive/odd", "s3://archive/odd/a::b.pdf"], "s3://archive/odd-out"))
+        results = list(splitter.split_all(["s3://archive/odd"], "s3://archive/odd-out"))
         [local] = splitter.split_all([tmp_path / "a::b"], tmp_path / "x::y")
-    assert [(one.file, one.status) for one in results] == [
-        (f"s3://archive/odd/{name}", "ok") for name in [*names, names[0]]
-    ]
-    assert len(store.find("archive/odd-out/odd")) == 2 * len(names)
+        [unsent] = splitter.split_all([tmp_path / "a::b"], "s3://archive/odd-out")
+        with pytest.raises(library.UsageError, match="no URL can lead"):
+            splitter.split("s3://archive/odd/a::b.pdf")
+    assert [one.file for one in results if one.status == "ok"] == [f"s3://archive/odd/{name}" for name in plain]
+    assert [one.error.split("'")[1] for one in results if one.status != "ok"] == [n.split("/")[0] for n in chained]
+    assert len(store.glob("archive/odd-out/*/*.pdf")) == 2 * len(plain) and "no URL can lead" in unsent.error
     assert sheets_in(tmp_path / "x::y" / "c::d") == sheets_of("il") and local.status == "ok"
-    monkeypatch.setattr("docseam.splitting.batch.inputs.entries", lambda _: [("", True)])  # SeaweedFS folds a//b
-    assert "no path can" in next(list_inputs([locate("s3://archive/odd")])).problem
 
 
 def test_a_cluster_behind_tls(model, batch, tmp_path):
@@ -200,7 +200,7 @@ def test_a_cluster_behind_tls(model, batch, tmp_path):
     with scheduler(tmp_path, env=env) as (_, address), worker(address, tmp_path / "worker", "--no-nanny", env=env):
         split = partial(docseam, "split", batch[0] / "a.pdf", "--model", model, "--cluster", address, cwd=tmp_path)
         split(env=env)
-        assert "tls" in split(status=2).stderr.lower()  # without a certificate
+        assert "needs certificates" in split(status=2).stderr  # without a certificate
     assert address.startswith("tls://") and sheets_in(tmp_path / "out" / "a") == sheets_of("iillc")
 
 

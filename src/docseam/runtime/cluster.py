@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, Security, Worker, WorkerPlugin, get_worker
 
 from docseam.errors import DocseamError, UsageError
 from docseam.runtime.files import folder_digest
@@ -39,6 +39,8 @@ class Cluster(Workers):
         self._group = f"docseam-{self.scratch.name}"  # one for all tasks: a scheduler never forgets a group
         self._discarded: list[Path] = []
         self._lock, self._looking, self._door = threading.Lock(), threading.Lock(), threading.Lock()
+        if address.startswith("tls://") and not Security().tls_ca_file:  # Dask would fail, and then hang for a minute
+            raise UsageError(f"{address} needs certificates: name them in Dask's settings, under distributed.comm.tls")
         try:
             self._client = Client(address, set_as_default=False, name="docseam")
         except (OSError, ValueError) as error:

@@ -19,11 +19,13 @@ _VERSION_KEYS = ("ETag", "etag", "md5Hash", "mtime", "modify", "created")
 
 
 def locate(name: Named) -> Path:
-    """A Path, or for a URL a UPath, which has the same methods."""
+    """Return a Path, or for a URL a UPath, which has the same methods."""
     if not (url := re.match(r"([a-z][a-z0-9+]+)://", str(name))):
         return Path(name)
     if url[1] == "file":
         return Path(str(name)[url.end() :])
+    if fault := unaddressable(*str(name)[url.end() :].rstrip("/").split("/")[1:]):
+        raise UsageError(f"{name} cannot be used: {fault}")
     require_extra("cluster", "upath")
     from upath import UPath
 
@@ -36,7 +38,16 @@ def locate(name: Named) -> Path:
     return path
 
 
+def unaddressable(*names: str) -> str:
+    """Return why a URL with these names in it would lead to another object, or nothing if it would not."""
+    for name in names:
+        if name in ("", ".", "..") or "::" in name or "?versionId=" in name:
+            return f"no URL can lead to the name {name!r}, so rename it"
+    return ""
+
+
 def is_remote(path: Path) -> bool:
+    """Return whether a path is a URL."""
     return not isinstance(path, Path)
 
 
@@ -54,7 +65,7 @@ def reaching(path: Path) -> Iterator[Any]:
 
 
 def version_of(path: Path) -> tuple[int, str]:
-    """A file's size, and a mark that changes when it is written."""
+    """Return a file's size, and a mark that changes when it is written."""
     if not is_remote(path):
         status = path.stat()
         return status.st_size, str(status.st_mtime_ns)
@@ -63,7 +74,7 @@ def version_of(path: Path) -> tuple[int, str]:
 
 
 def versions_in(folder: Path) -> dict[str, str]:
-    """For each name in a small folder, one string with its name and version."""
+    """Return for each name in a small folder one string with its name and version."""
     try:
         with reaching(folder) as system:
             if system:
@@ -85,7 +96,7 @@ def versions_of(folder: Path, names: Iterable[str]) -> dict[str, str]:
 
 
 def entries(folder: Path) -> Iterator[tuple[str, bool]]:
-    """Each name in a folder of any size, in no order, and whether it is a folder."""
+    """Yield each name in a folder of any size, in no order, and whether it is a folder."""
     with reaching(folder) as system:
         if not system:
             with os.scandir(folder) as found:
@@ -99,12 +110,13 @@ def entries(folder: Path) -> Iterator[tuple[str, bool]]:
 
 
 def read_whole(path: Path) -> bytes:
+    """Return a small file's content."""
     with reaching(path) as system:
         return bytes(system.cat_file(_key(path))) if system else path.read_bytes()
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """All or nothing, on a disk and in an object store."""
+    """Write all or nothing, on a disk and in an object store."""
     with reaching(path) as system:
         if system:
             _make_parent(path, system)
@@ -141,13 +153,14 @@ def move(file: Path, target: Path) -> None:
 
 
 def download(url: Path, target: Path) -> Path:
+    """Copy a URL's file to `target`, and return that."""
     with reaching(url) as system:
         system.get_file(_key(url), str(target))
     return target
 
 
 def upload(files: Sequence[Path], folder: Path, suffix: str = "") -> None:
-    """Several at once, where the file system can."""
+    """Send files to a URL's folder, several at once where the file system can."""
     with reaching(folder) as system:
         for start in range(0, len(files), _UPLOADS_AT_ONCE):
             some = files[start : start + _UPLOADS_AT_ONCE]
@@ -157,7 +170,7 @@ def upload(files: Sequence[Path], folder: Path, suffix: str = "") -> None:
 
 
 def remove(path: Path) -> None:
-    """A file, if it is there. Unlike `rm`, `rm_file` does not take a name for a pattern."""
+    """Remove a file, if it is there. Unlike `rm`, `rm_file` does not take a name for a pattern."""
     try:
         with reaching(path) as system:
             system.rm_file(_key(path)) if system else path.unlink()

@@ -24,7 +24,7 @@ FOLDERS = {
     "data/read": r"pages\.parquet|unreadable\.json",
     "data/partitions": r"(train|validation|test)/manifest\.csv",
     "data/vectors": r"vocabulary\.json|tfidf\.npz",
-    "data/models": rf"({_MODEL})/((history|other_seeds)\.json|(selection|final)/\w+\.(json|safetensors))",
+    "data/models": rf"({_MODEL})/((history|other_seeds)\.json|(selection|final)/\w+\.(json|safetensors|onnx))",
     "reports/plots": rf"(accuracy|confusion|(calibration|loss)/({_MODEL}|no_network))\.json",
     **{f"reports/data_docs/{site}": r".*\.html|static/.*" for site in ("documents", "pages", "gates")},
 }

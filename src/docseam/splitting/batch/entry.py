@@ -14,7 +14,7 @@ from docseam.parts.options import PartOptions
 from docseam.parts.publishing import PartsFolder
 from docseam.parts.staging import clear_dead_runs, writing_to
 from docseam.runtime.files import digest
-from docseam.runtime.locations import is_remote, versions_in, versions_of
+from docseam.runtime.locations import is_remote, unaddressable, versions_in, versions_of
 from docseam.splitting.batch.manifest import Manifest, Row, now, storable
 from docseam.splitting.opening import InputFile, stamp_of
 from docseam.splitting.result import Result
@@ -48,6 +48,8 @@ class Entry:
 
     def target(self, sha256: str | None) -> PartsFolder | Filing:
         """Return where the parts go, or raise InputRefused if another input's parts are there."""
+        if is_remote(self.out) and (fault := unaddressable(*self.place.parts)):
+            raise InputRefused(f"cannot have its parts written to {self.out}: {fault}")
         attic = self.out / REPLACED / self.place.as_posix() / f"{now().replace(':', '')}-{os.urandom(3).hex()}"
         versions = self._earlier.get("parts", [])
         if self.options.name:

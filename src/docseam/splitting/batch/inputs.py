@@ -11,7 +11,7 @@ from typing import NamedTuple
 from docseam.errors import UsageError
 from docseam.parts.naming import MANIFEST, REPLACED, folded, safe_name, shortened
 from docseam.runtime.files import is_litter
-from docseam.runtime.locations import entries, is_remote, reaching
+from docseam.runtime.locations import entries, is_remote, reaching, unaddressable
 from docseam.splitting.opening import Container, InputFile, Member, unreadable
 
 _RECORDS = re.compile(rf"/{MANIFEST}/[0-9a-f]{{32}}\.\w+$|/{REPLACED}/.+\.pdf\.old$")  # in an earlier output folder
@@ -75,18 +75,14 @@ def _walk(folder: Path, under: Path, skipped: frozenset[str]) -> Iterator[Listed
     skipped |= {here := _real(folder)}  # a link may lead back here
     with closing(_Names(under)) as names:
         try:
-            listed = names.sorted(
-                entry for entry in entries(folder) if _is_pathless(*entry) or (entry[0] and not is_litter(entry[0]))
-            )
+            listed = names.sorted(filter(_is_input, entries(folder)))
         except OSError as error:
             yield Listed(folder, under, str(unreadable(error)))
             return
         for name, is_folder in listed:
             path = folder / name
-            if _is_pathless(name, is_folder):
-                yield Listed(
-                    folder, under, f"holds keys that go on with {name + '/'!r}, which no path can: rename them"
-                )
+            if is_remote(folder) and (fault := unaddressable(name)):
+                yield Listed(folder, names.claim("unaddressable"), f"holds a key that is left out: {fault}")
             elif not is_folder:
                 if f"{here}/{name}" not in skipped and not _RECORDS.search(f"{here}/{name}"):
                     yield Listed(path, names.claim(folder_name(path)))
@@ -94,9 +90,10 @@ def _walk(folder: Path, under: Path, skipped: frozenset[str]) -> Iterator[Listed
                 yield from _walk(path, names.claim(name), skipped)
 
 
-def _is_pathless(name: str, is_folder: bool) -> bool:
-    """An object store takes keys such as a//b and a/../b."""
-    return is_folder and name in ("", ".", "..")
+def _is_input(entry: tuple[str, bool]) -> bool:
+    """An object store also lists a folder's own marker, and takes keys such as a//b and a/../b."""
+    name, is_folder = entry
+    return is_folder if name in ("", ".", "..") else not is_litter(name)
 
 
 def _is_folder(path: Path) -> bool:
