@@ -35,7 +35,10 @@ class Served:
     def run(self, flow, **parameters):
         """Now, as its schedule would. Returns the state in which it ends."""
         address = f"/deployments/{self.deployment(flow)['id']}/create_flow_run"
-        made = self.api.post(address, json={"parameters": parameters}).json()
+        # SQLite is busy for a moment while the runner registers its deployments again.
+        made = until(
+            lambda: (got := self.api.post(address, json={"parameters": parameters})).is_success and got.json(), 60
+        )
 
         def ended():
             state = self.api.get(f"/flow_runs/{made['id']}").json()["state"]
@@ -127,5 +130,6 @@ def test_the_retrain_flow_can_be_called_without_a_server(first_run, tmp_path):
     (root / data.REPORT).unlink()
     call = f"import deployments; print(deployments.retrain({str(root)!r}, return_state=True).message)"
     env = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect"), "PYTHONPATH": str(DEPLOYMENTS.parent)}
+    env["PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS"] = "300"  # other tests share the cores
     assert "is the first champion" in subprocess.check_output([sys.executable, "-c", call], env=env, text=True)
     assert (root / data.REPORT).exists()
