@@ -14,6 +14,7 @@ BEARING = 0.08  # the white beside a word that belongs to it
 
 
 def word_boxes(image: np.ndarray, line: OcrLine) -> list[BoxedWord]:
+    """Return the words of a line that was read, each with its box in the picture."""
     width, height = (max(2, round(side[0])) for side in extents(line.corners[None]))
     inked = _inked_columns(image, line.corners, width, height)
     rough = np.array([(word.start, word.end) for word in line.words]) * width

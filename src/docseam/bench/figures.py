@@ -10,6 +10,7 @@ class Unavailable(Exception):
 
 
 def figure(work: str, unit: str, own: float, peer: str, theirs: float, **more: float) -> Figure:
+    """Return one measurement beside its peer's, as a row of the output."""
     ratio = round(own / theirs, 3) if theirs else None
     compared = {"docseam": round(own, 3), "peer": round(theirs, 3), "peer_name": peer, "ratio": ratio}
     return {"work": work, "unit": unit} | compared | {key: round(value, 3) for key, value in more.items()}

@@ -42,7 +42,7 @@ class Supply:
         self._shares: dict[str, list[Share]] = {SCANNED: [], DIGITAL: []}
 
     def bundle(self, kind: str, pages: int) -> Sample:
-        """The first pages of a kind, and the same again if there are too few."""
+        """Return a bundle of the first pages of a kind, which come round again if there are too few."""
         while (distinct := sum(len(numbers) for _, numbers in self._shares[kind])) < pages:
             if not (unseen := next(self._unseen, None)):
                 break
@@ -58,7 +58,7 @@ class Supply:
         return Sample(Input(path, path, pages), min(distinct, pages))
 
     def pictures(self, source: Input, numbers: Sequence[int]) -> list[Path]:
-        """Grey and uncompressed, so that a peer has nothing to do but read."""
+        """Return the pages' pictures, grey and uncompressed, so that a peer has nothing to do but read."""
         return list(chain.from_iterable(map_pages(self.workers, source, numbers, _save_pictures)))
 
     def _sort(self, path: Path) -> None:

@@ -19,7 +19,7 @@ UNSET = ("DOCSEAM_CACHE", "MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI", "PREFECT
 
 
 def accuracy(sources: Sequence[Path], folder: Path, scratch: Path) -> Iterator[Figure]:
-    """The model as `split` runs it, and given every line of every scan."""
+    """Yield the model's accuracy as `split` runs it, beside its accuracy when given every line of every scan."""
     if not sources:
         raise Unavailable("name documents that the model was not trained on with --labelled")
     model = load_model(folder)
@@ -42,7 +42,7 @@ def accuracy(sources: Sequence[Path], folder: Path, scratch: Path) -> Iterator[F
 
 
 def retraining(source: Path | None, options: Sequence[str], scratch: Path) -> Iterator[Figure]:
-    """Train on a copy that lacks some documents, add them, and train again."""
+    """Yield the time to train again after adding some documents, beside that of the first training."""
     if source is None:
         raise Unavailable("name a folder with a subfolder for each type with --train")
     source = source.resolve()

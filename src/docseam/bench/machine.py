@@ -27,6 +27,7 @@ class Run(NamedTuple):
 
 
 def hardware() -> dict[str, Any]:
+    """Return what a reader of the figures must know of this machine."""
     listing = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", listing.read_text()) if listing.exists() else None
     gpu = usable_gpu()
@@ -43,7 +44,7 @@ def hardware() -> dict[str, Any]:
 
 
 def run_python(*arguments: object, watch: bool = False, env: dict[str, str] | None = None) -> Run:
-    """Time a new Python process from start to end. With `watch`, note its memory as well, at some cost."""
+    """Return the time of a new Python process. With `watch`, its memory is noted as well, at some cost."""
     command = [sys.executable, "-P", *map(str, arguments)]
     worker = total = 0
     start = time.perf_counter()

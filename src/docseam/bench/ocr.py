@@ -32,7 +32,7 @@ def bench_ocr(
     min_confidence: float,
     workers: int | None,
 ) -> Iterator[dict[str, Any]]:
-    """An engine that was named must run. Of the others, one that cannot is skipped, and nothing is downloaded."""
+    """Yield each engine's scores. One that was named must run; another is skipped if it cannot without a download."""
     benchmarks = [(folder, spread(read_sheets(folder), sample)) for folder in folders]
     engines = {name: _settings(name, weights) for name in names or EVERY_ENGINE}
     for name, settings in engines.items():
@@ -56,12 +56,13 @@ def bench_ocr(
 
 
 def read_pictures(pool: Workers, settings: OcrSettings | None, pictures: Sequence[Path], boxes: bool) -> list[Reading]:
+    """Return what an engine reads in each picture, and how long that took."""
     futures = [pool.submit(timed_reading, settings, picture, boxes, pages=2) for picture in pictures]
     return [future.result() for future in tqdm(futures, unit=" pages", delay=3, leave=False, disable=None)]
 
 
 def spread(items: Sequence[T], count: int | None) -> list[T]:
-    """At most `count` items, evenly spaced from the first."""
+    """Return at most `count` items, evenly spaced from the first."""
     count = min(count or len(items), len(items))
     return [items[number * len(items) // count] for number in range(count)]
 

@@ -27,7 +27,7 @@ class Reading(NamedTuple):
 
 
 def timed_reading(settings: OcrSettings | None, picture: Path, boxes: bool) -> Reading:
-    """No settings means stock RapidOCR. Loading the engine and the picture is not timed."""
+    """Return a picture's words and the time to read them. No settings means stock RapidOCR."""
     read, device = _warmed(settings, boxes)
     content = np.fromfile(picture, np.uint8)
     image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if content.size else None

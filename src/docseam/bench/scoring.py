@@ -12,7 +12,7 @@ LEAST_OVERLAP = 0.5
 
 
 def score(truth: Sequence[BoxedWord], found: Sequence[BoxedWord]) -> dict[str, float]:
-    """Position-free recall; and, where the labels have boxes, the thesis's recall and precision."""
+    """Return the position-free recall and, where the labels have boxes, the thesis's recall and precision."""
     wanted, given = _bag(truth), _bag(found)
     scores = {"position_free_recall": (wanted & given).total() / wanted.total() if wanted else 1.0}
     if truth[0].box:
@@ -22,7 +22,7 @@ def score(truth: Sequence[BoxedWord], found: Sequence[BoxedWord]) -> dict[str, f
 
 
 def overlaps(first: Sequence[BoxedWord], second: Sequence[BoxedWord]) -> np.ndarray:
-    """Intersection over union, of every box with every other."""
+    """Return the intersection over union of every box with every other."""
     one = np.array([word.box for word in first]).reshape(-1, 1, 4)
     other = np.array([word.box for word in second]).reshape(1, -1, 4)
     shared = (np.minimum(one, other)[..., 2:] - np.maximum(one, other)[..., :2]).clip(0).prod(axis=2)

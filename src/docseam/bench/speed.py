@@ -54,7 +54,7 @@ class Plan:
 
 
 def bench_speed(plan: Plan, rows: Sequence[str]) -> Iterator[dict[str, Any]]:
-    """A row that was named must run. Of the others, one that cannot is skipped."""
+    """Yield the hardware, and then each figure. A row that was named must run; another is skipped if it cannot."""
     for row in set(rows) - set(ROWS):
         raise UsageError(f"{row!r} is no row: choose from {', '.join(ROWS)}")
     with TemporaryDirectory(prefix="docseam-") as scratch, Workers() as workers:
@@ -76,6 +76,7 @@ class Timer:
         self.plan, self.scratch, self.workers = plan, scratch, workers
 
     def tesseract(self) -> Iterator[Figure]:
+        """Yield the rate of splitting scans, beside that at which Tesseract reads them."""
         try:
             require_tesseract()
         except UsageError as error:
@@ -87,6 +88,7 @@ class Timer:
         yield self._scans_against(f"Tesseract only reading them at {PEERS_DPI} dpi", seconds / len(pictures))
 
     def rapidocr(self) -> Iterator[Figure]:
+        """Yield the rates of splitting and of reading scans, beside that at which RapidOCR reads them."""
         sample = spread(range(self.plan.scan_pages), self.plan.rapidocr_pages)
         pictures = self._supply.pictures(self._scans.source, sample)
         own, stock = (_reading_seconds(engine, pictures) for engine in (read_card(self._model).reading.ocr, None))
@@ -95,21 +97,25 @@ class Timer:
         yield figure(work, "pages a second", cores / own, "stock RapidOCR", cores / stock)
 
     def accuracy(self) -> Iterator[Figure]:
+        """Yield what glancing costs in accuracy."""
         return learning.accuracy(self.plan.labelled, self._model, self.scratch)
 
     def digital(self) -> Iterator[Figure]:
+        """Yield the time to split digital pages, beside that of a bare loop over them."""
         bundle = self._supply.bundle(DIGITAL, self.plan.digital_pages)
         own, theirs = self._in_turn(bundle, lambda: run_python("-c", PYMUPDF_LOOP, bundle.source.pdf))
         work = f"{bundle.source.pages:,} digital pages"
         yield figure(work, "seconds", own, "a one-process PyMuPDF loop", theirs, **self._scaled(bundle, own))
 
     def start(self) -> Iterator[Figure]:
+        """Yield the time of a small split from a cold start, beside that of importing torch."""
         if not find_spec("torch"):
             raise Unavailable("its peer, torch, is not installed")
         own, theirs = self._in_turn(self._supply.bundle(DIGITAL, START_PAGES), lambda: run_python("-c", "import torch"))
         yield figure(f"{START_PAGES} digital pages from a cold start", "seconds", own, "importing torch", theirs)
 
     def memory(self) -> Iterator[Figure]:
+        """Yield the peak memory on a long file, beside that on a tenth of it."""
         many, few = self.plan.memory_pages, self.plan.memory_pages // 10
         large, small = (self._split(self._supply.bundle(DIGITAL, pages), watch=True) for pages in (many, few))
         for who, key in (("a worker", "worker_bytes"), ("all processes", "total_bytes")):
@@ -124,6 +130,7 @@ class Timer:
         yield figure(work, "MB", own, f"{few:,} digital pages", small.worker_bytes / 1e6)
 
     def retrain(self) -> Iterator[Figure]:
+        """Yield the time to retrain, beside that of the first training."""
         return learning.retraining(self.plan.train, self.plan.train_options, self.scratch)
 
     @cached_property

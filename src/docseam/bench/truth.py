@@ -17,7 +17,7 @@ class LabelledPicture(NamedTuple):
 
 
 def read_sheets(folder: Path) -> list[LabelledPicture]:
-    """The labelled pictures that hold any text, by name."""
+    """Return the labelled pictures that hold any text, by name."""
     layouts = [
         ("images", "annotations", "*.json"),
         ("image", "json", "*.json"),

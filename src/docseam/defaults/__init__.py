@@ -9,5 +9,6 @@ FOLDER = Path(__file__).parent
 
 
 def default_params() -> dict[str, Any]:
+    """Return the default settings."""
     params: dict[str, Any] = yaml.safe_load((FOLDER / "params.yaml").read_bytes())
     return params

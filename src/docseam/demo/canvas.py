@@ -17,6 +17,7 @@ INK, GREY, WHITE = (0.1, 0.1, 0.12), (0.42, 0.42, 0.45), (1.0, 1.0, 1.0)
 
 
 def tint(colour: Colour, strength: float = 0.12) -> Colour:
+    """Return the colour mixed with white."""
     return tuple(1 - strength * (1 - channel) for channel in colour)
 
 
@@ -29,10 +30,12 @@ def _advance(char: str, font: str) -> float:
 
 
 def measure(text: str, font: str, size: float) -> float:
+    """Return the width of a text, in points."""
     return size * sum(_advance(char, font) for char in text)
 
 
 def wrap(text: str, font: str, size: float, width: float) -> Iterator[str]:
+    """Yield the lines of a text that is broken to fit a width."""
     line: list[str] = []
     used = 0.0
     for word in text.replace("€ ", "€_").split():  # an amount stays with its sign

@@ -14,10 +14,12 @@ SLOT = re.compile(r"\{([^{}]+)\}")
 
 @cache
 def wording() -> dict[str, Any]:
+    """Return the phrases from which documents are made."""
     return yaml.safe_load(files("docseam.demo").joinpath("wording.yaml").read_text(encoding="utf-8"))
 
 
 def euros(amount: float) -> str:
+    """Return an amount as it is written in Dutch."""
     return f"€ {amount:,.2f}".translate(str.maketrans(",.", ".,"))
 
 
@@ -57,10 +59,11 @@ class Content:
         self.headings = self._deal(self.spec.get("items", []) + wording()["headings"])
 
     def fill(self, template: str) -> str:
+        """Return a template with made-up values in its fields."""
         return SLOT.sub(lambda slot: self._value(slot[1]), template)
 
     def paragraph(self, shared_sentences: int) -> str:
-        """A sentence of the type's own, then some that any type could hold."""
+        """Return a sentence of the type's own, and then some that any type could hold."""
         return " ".join([next(self.own), *(next(self.shared) for _ in range(shared_sentences))])
 
     def _value(self, slot: str) -> str:

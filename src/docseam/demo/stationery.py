@@ -14,6 +14,7 @@ TOP, BOTTOM = 112, HEIGHT - 72
 
 
 def ring(x: float, y: float, radius: float, corners: int = 32) -> Points:
+    """Return the corners of a regular polygon."""
     turns = (tau * corner / corners for corner in range(corners + 1))
     return [(x + radius * sin(turn), y - radius * cos(turn)) for turn in turns]
 
@@ -74,7 +75,7 @@ class Stationery:
         self.page.line([(self.left, y), (self.right, y)], colour, width)
 
     def finish(self) -> list[Canvas]:
-        """Add the footers, now that the number of pages is known."""
+        """Return the pages with their footers, now that their number is known."""
         for number, page in enumerate(self.pages, 1):
             page.text(self.left, HEIGHT - 44, self._footer, self.font, 8, GREY)
             if label := self._page_number.format(number, len(self.pages)):

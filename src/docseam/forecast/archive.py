@@ -26,7 +26,7 @@ def forecast_archive(
     read: Mapping[Reading, Sequence[Page]],
     seed: int,
 ) -> dict[str, Any]:
-    """The forecast uses only undamaged text: nothing in it is fitted to the measurements."""
+    """Return the forecast beside the measurements. It uses only undamaged text, so nothing in it is fitted to them."""
     counts = classifier.count(pages[ORIGINAL])
     keywords = classifier.keywords(pages, counts).clip(max=MOST_KEYWORDS)
     pages = pages.assign(keywords=keywords, right=classifier.right(pages, counts))
@@ -53,7 +53,7 @@ def forecast_archive(
 
 
 def flip_rate(lost: float | np.ndarray) -> np.ndarray:
-    """The paper's error turns a keyword's vote round, but a misread word only abstains.
+    """Return the paper's error rate for a share of lost words: its error turns a vote round, and ours abstains.
 
     These flips leave a vote the same mean for its spread as those losses: (1 - 2 flips)^2 = 1 - lost.
     """
@@ -61,14 +61,14 @@ def flip_rate(lost: float | np.ndarray) -> np.ndarray:
 
 
 def damaged(counts: sparse.csr_array, rate: float, rng: np.random.Generator) -> sparse.csr_array:
-    """Each word is misread with this chance, as something that is in no vocabulary."""
+    """Return the counts after each word is misread with this chance, as something that is in no vocabulary."""
     left = counts.copy()
     left.data = rng.binomial(counts.data.astype(int), 1 - rate).astype(float)
     return left
 
 
 def falls_at(rates: np.ndarray, accuracy: np.ndarray) -> float | None:
-    """The rate at which the curve first passes `FALL` below its start; None if it never does."""
+    """Return the rate at which the curve first passes `FALL` below its start, or None if it never does."""
     limit = accuracy[0] - FALL
     below = np.flatnonzero(accuracy < limit)
     if not len(below):
@@ -78,7 +78,7 @@ def falls_at(rates: np.ndarray, accuracy: np.ndarray) -> float | None:
 
 
 def doubt(pages: Sequence[Page]) -> float | None:
-    """One less the engine's mean confidence in a word: it can be had for real scans, which have no exact text."""
+    """Return one less the engine's mean confidence in a word, which real scans have although they lack exact text."""
     words = ([word.confidence for line in page.lines for word in line.words] for page in pages)
     means = [np.mean(confidences) for confidences in words if confidences]
     return round(1 - float(np.mean(means)), 5) if means else None

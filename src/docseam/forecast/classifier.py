@@ -30,7 +30,7 @@ class Recipe:
 
 
 def typed_pages(corpus: Corpus, seed: int) -> pd.DataFrame:
-    """The pages of typed training and validation documents that are not blank, in a seeded order that new documents
+    """Return the typed training and validation pages that are not blank, in a seeded order that new documents
     leave intact. The test partition stays unseen. `rescan` is None where a document has none.
     """
     documents = corpus.part("train", "validation").query("type != ''")
@@ -84,10 +84,11 @@ class CrossValidated:
             self.fits[fold] = Fit(columns, vocabulary.idf, weights, bias)
 
     def count(self, versions: Iterable[Page]) -> sparse.csr_array:
+        """Return how often each word of the vocabulary is on each page."""
         return sparse.csr_array(self.terms.transform(word_counts(page, self.counting) for page in versions))
 
     def right(self, pages: pd.DataFrame, counts: sparse.csr_array) -> np.ndarray:
-        """Whether each page gets its type."""
+        """Return whether each page gets its type."""
         chosen = np.zeros(len(pages), int)
         for fold, rows in pages.groupby("fold").indices.items():
             fit = self.fits[fold]
@@ -96,7 +97,7 @@ class CrossValidated:
         return chosen == self._kinds(pages)
 
     def keywords(self, pages: pd.DataFrame, counts: sparse.csr_array) -> np.ndarray:
-        """Each page's effective number of keywords.
+        """Return each page's effective number of keywords.
 
         Its words cast unequal votes v for its type against a rival. When words are lost at random, they hold up as
         well as sum(v)^2 / sum(v^2) equal votes would. In the paper's model two classes differ in half of the keywords,
@@ -115,7 +116,7 @@ class CrossValidated:
 
 
 def estimate(name: str, values: np.ndarray, pages: pd.DataFrame) -> dict[str, float]:
-    """The mean over pages and the half width of its 95% interval, for which near-duplicate documents count once."""
+    """Return the mean over pages and the half width of its 95% interval. Near-duplicate documents count once."""
     mean = float(np.mean(values))
     sums = np.bincount(pd.factorize(pages["cluster"])[0], values - mean)
     spread = np.sqrt(sums @ sums * len(sums) / (len(sums) - 1)) / len(values) if len(sums) > 1 else 1

@@ -18,7 +18,7 @@ BASELINE = COUNTINGS[0]
 def compare_countings(
     pages: pd.DataFrame, sample: pd.DataFrame, poor: Mapping[str, Sequence[Page]], recipe: Recipe
 ) -> dict[str, Any]:
-    """Page accuracy by each counting, its gain over plain words on the same pages, and its cost."""
+    """Return the page accuracy by each counting, its gain over plain words on the same pages, and its cost."""
     originals = pages.assign(page=pages[ORIGINAL])
     scans = originals[[page.ocr for page in pages[ORIGINAL]]]
     sets = {"as filed": originals, "scans as filed": scans, "office": pages.assign(page=pages[RESCAN]).dropna()}

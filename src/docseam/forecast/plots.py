@@ -11,6 +11,7 @@ from docseam.forecast.simulations import CLASSES, RATES, SIMULATIONS, Simulation
 
 
 def simulations_figure(seed: int) -> Figure:
+    """Return the figure of the paper's nine simulations."""
     drawn = figure(height=8)
     grid = drawn.subplots(3, 3, sharex=True, sharey=True)
     for axes, (number, simulation) in zip(grid.flat, SIMULATIONS.items(), strict=True):
@@ -25,7 +26,7 @@ def simulations_figure(seed: int) -> Figure:
 
 
 def archive_figure(forecast: dict[str, Any]) -> Figure:
-    """The curves with each reading's place on them; and the readings' own pages, forecast against measured."""
+    """Return the curves with each reading's place on them, and the readings' own pages as forecast and measured."""
     curve, readings = pd.DataFrame(forecast["curve"]), pd.DataFrame(forecast["readings"])
     drawn = figure(height=3.8)
     axes = drawn.add_subplot(1, 2 if len(readings) else 1, 1)

@@ -37,7 +37,7 @@ class Reading(NamedTuple):
 
 
 def scanned(image: np.ndarray, scan: str, rng: np.random.Generator) -> np.ndarray:
-    """An office scan of an RGB page at 150 dpi, or that scan made poor."""
+    """Return an office scan of an RGB page at 150 dpi, or that scan made poor."""
     grey = rescanned(image, rng)[..., 0]
     if scan == "75 dpi":
         grey = cv2.resize(grey, None, fx=75 / DPI, fy=75 / DPI, interpolation=cv2.INTER_AREA)
@@ -52,7 +52,7 @@ def scanned(image: np.ndarray, scan: str, rng: np.random.Generator) -> np.ndarra
 
 
 def with_good_layer(pages: pd.DataFrame, root: Path, count: int) -> pd.DataFrame:
-    """The first pages whose text is exact. A layer over a picture of the page is some other engine's OCR."""
+    """Return the first pages whose text is exact. A layer over a picture of the page is some other engine's OCR."""
     chosen: list[int] = []
     for row in pages.itertuples():
         page = getattr(row, ORIGINAL)
@@ -66,7 +66,7 @@ def with_good_layer(pages: pd.DataFrame, root: Path, count: int) -> pd.DataFrame
 
 
 def word_error_rate(exact: Page, read: Page) -> float:
-    """The share of the page's words that were misread or passed over. Their order is no matter to a classifier."""
+    """Return the share of the page's words that were misread or passed over, whatever their order."""
     wanted, found = word_counts(exact), word_counts(read)
     return sum(max(0, count - found.get(word, 0)) for word, count in wanted.items()) / sum(wanted.values())
 
@@ -74,7 +74,7 @@ def word_error_rate(exact: Page, read: Page) -> float:
 def read_sample(
     pages: pd.DataFrame, readings: Sequence[Reading], root: Path, seed: int, cache: Cache, workers: Workers
 ) -> dict[Reading, list[Page]]:
-    """Each page in each reading, through the cache."""
+    """Return each page in each reading, through the cache."""
     folders = {reading.settings.ocr.weights for reading in readings}
     weights = {folder: folder_digest(Path(folder).expanduser()) if folder else "" for folder in folders}
 

@@ -18,10 +18,11 @@ class Simulation(NamedTuple):
 
     @property
     def title(self) -> str:
+        """Return the simulation's settings as a heading."""
         return f"type {'I' * self.type}, {self.keywords} keywords" + (f", ε = {self.epsilon:g}" * (self.type == 2))
 
     def errors(self, seed: int = 0) -> np.ndarray:
-        """The classifier's error rate at each of `RATES`."""
+        """Return the classifier's error rate at each of `RATES`."""
         if self.type == 1:
             return np.array([type_1(self.keywords, CLASSES, rate) for rate in RATES])
         runs = (simulate(self.keywords, CLASSES, rate, self.epsilon, seed, TRIALS) for rate in RATES)

@@ -10,6 +10,7 @@ from docseam.models.vocabulary import COUNTINGS
 
 
 def forecast_section(forecast: dict[str, Any]) -> Section:
+    """Return the report's section on a forecast."""
     falls, gap = forecast["falls_at"], forecast["mean_gap"]
     paragraphs = [
         f"A linear SVM types {forecast['pages']} training and validation pages from their words alone, "
@@ -46,6 +47,7 @@ def forecast_section(forecast: dict[str, Any]) -> Section:
 
 
 def counting_section(comparison: dict[str, Any]) -> Section:
+    """Return the report's section on the ways to count words."""
     accuracy = [
         {"Scans": row["scan"], "Pages": str(row["pages"]), COUNTINGS[0]: _with_interval(row[COUNTINGS[0]], "accuracy")}
         | {name: f"{100 * row[name]['gain']:+.2f} ± {100 * row[name]['gain_ci']:.2f}" for name in COUNTINGS[1:]}
@@ -63,6 +65,7 @@ def counting_section(comparison: dict[str, Any]) -> Section:
 
 
 def as_text(section: Section) -> str:
+    """Return a section for the terminal."""
     lines = [section.title, *section.paragraphs, *(f"  {label}: {value}" for label, value in section.numbers.items())]
     for caption, rows in section.tables.items():
         widths = {column: max(len(column), *(len(row[column]) for row in rows)) for column in rows[0]}

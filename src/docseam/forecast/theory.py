@@ -23,12 +23,12 @@ class Simulated(NamedTuple):
     trials: int
 
     def interval(self, rate: float) -> float:
-        """The half width of a rate's 95% interval; at least 3 / trials, which is what no errors at all allow."""
+        """Return the half width of a rate's 95% interval: at least 3 / trials, which is what no errors allow."""
         return max(1.96 * math.sqrt(rate * (1 - rate) / self.trials), 3 / self.trials)
 
 
 def type_1(keywords: int, classes: int, ocr_error: float) -> float:
-    """Equations 6 to 11: the chance that a document leaves its class's sphere, whose volume is 2^n / M.
+    """Return the chance that a document leaves its class's sphere of volume 2^n / M, by equations 6 to 11.
 
     Equation 8 seldom has a whole radius, so the sphere also takes the share of the next shell that fills it.
     """
@@ -49,7 +49,7 @@ def type_1(keywords: int, classes: int, ocr_error: float) -> float:
 def simulate(
     keywords: int, classes: int, ocr_error: float, epsilon: float = EPSILON, seed: int = 0, trials: int = MOST_TRIALS
 ) -> Simulated:
-    """Equations 21 and 20 by Monte Carlo, both on the same documents and noise.
+    """Return the error rates of equations 21 and 20 by Monte Carlo, both on the same documents and noise.
 
     A keyword is seen as x = +-signal + N(0, 1), so a Bayes recogniser gives it the log odds 2 signal x. Up to terms
     that all classes share, the logarithm of equation 20 is then the sum of x times the class's +-1, and that of
@@ -92,6 +92,7 @@ def _wins(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def fewest_keywords(classes: int) -> int:
+    """Return how many keywords it takes to tell so many classes apart."""
     return (classes - 1).bit_length()
 
 

@@ -1,7 +1,5 @@
 """Write the documents of a bundle as PDFs of their own."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -25,13 +23,6 @@ class Part(NamedTuple):
     def pages(self) -> list[int]:
         """Return the numbers of the pages that are copied."""
         return sorted(set(range(self.first_page, self.last_page + 1)).difference(self.left_out))
-
-
-def part_name(number: int, count: int, type_name: str) -> str:
-    """A file name that sorts in page order and is safe on every system, whatever the type is called."""
-    words = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", type_name))
-    short = words.strip("_-").encode()[:80].decode(errors="ignore").rstrip("_-")
-    return f"{number:0{max(3, len(str(count)))}}_{short or 'document'}.pdf"
 
 
 def write_parts(source: Input, parts: Sequence[Part], folder: Path) -> list[str]:

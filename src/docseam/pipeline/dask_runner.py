@@ -25,7 +25,7 @@ def dask_runner(settings: Settings) -> Any:
 
 @contextmanager
 def on_dask(settings: Settings | None) -> Iterator[None]:
-    """Meanwhile, pages are read on that cluster, in docseam's own tasks: Prefect would keep a record of each."""
+    """Have pages read on that cluster meanwhile, in docseam's own tasks: Prefect would keep a record of each."""
     if settings is None:
         yield
         return

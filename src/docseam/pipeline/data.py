@@ -42,7 +42,7 @@ FITS = {"selection": ("train",), "final": ("train", "validation")}
 
 
 def load_corpus(*extra: Path, root: Path = Path()) -> Corpus:
-    """The documents as read, and the versions of them in the `extra` tables."""
+    """Return the documents as read, and the versions of them in the `extra` tables."""
     documents = pd.read_parquet(root / DOCUMENTS)
     tables = [pq.read_table(root / path) for path in (PAGES, *extra)]
     return Corpus(documents[documents["partition"] != "aside"], pa.concat_tables(tables))
@@ -60,7 +60,7 @@ def save_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def model_folders(name: str, corpus: Corpus, params: "Params") -> Iterator[tuple[str, Path]]:
-    """Each fit of a model, with a new folder that holds its card."""
+    """Yield each fit of a model, with a new folder that holds its card."""
     from docseam.models.model import Card
 
     for fit in FITS:

@@ -23,7 +23,7 @@ COLUMNS = {"path": "string", "content": "binary", "name": "string"}
 
 
 def log_model(folder: Path) -> ModelInfo:
-    """Log the saved model in `folder` to the active run."""
+    """Log the saved model in `folder` to the active run, and return where it went."""
     card, loader = read_card(folder), Path(docseam_loader.__file__)
     return mlflow.pyfunc.log_model(
         name=card.name,

@@ -53,7 +53,7 @@ def bring_champion(server: Registry) -> None:
 
 
 def promote(workspace: Workspace, number: int) -> Change:
-    """Make version `number` the champion by a person's decision. Choosing an earlier one rolls the champion back."""
+    """Make a version the champion, and return the old and the new one. An earlier one rolls the champion back."""
     registry, versions = _opened(workspace)
     champion, target = champion_of(versions), _numbered(versions, str(number))
     _record_choice(registry, versions, target, champion if champion and number < champion.number else None)
@@ -62,7 +62,7 @@ def promote(workspace: Workspace, number: int) -> Change:
 
 
 def roll_back(workspace: Workspace, number: int | None = None) -> Change:
-    """Make the champion's predecessor, or version `number`, the champion."""
+    """Make the champion's predecessor or version `number` the champion, and return the old and the new one."""
     registry, versions = _opened(workspace)
     champion = champion_of(versions)
     if not (wanted := str(number) if number else champion and champion.tags.get("replaced")):

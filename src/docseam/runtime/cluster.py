@@ -58,6 +58,7 @@ class Cluster(Workers):
         """Dask has started the workers."""
 
     def carry(self, folder: Path) -> Path:
+        """Send a small folder to every worker, and return where tasks find it."""
         plugin = _Carried(folder)
         with self._connected():
             self._client.register_plugin(plugin)

@@ -47,19 +47,22 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
+    """Return the value in a JSON file."""
     return json.loads(path.read_bytes())
 
 
 def file_digest(path: Path) -> str:
+    """Return the SHA-256 of a file's content."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def folder_digest(folder: Path, pattern: str = "*") -> str:
+    """Return a hash of the names and contents of the files below a folder."""
     paths = sorted(path for path in folder.rglob(pattern) if path.is_file())
     return digest(*((path.relative_to(folder).as_posix(), file_digest(path)) for path in paths))
 
 
 def digest(*parts: object) -> str:
-    """A key for plain values that is the same in every process."""
+    """Return a key for plain values that is the same in every process."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()

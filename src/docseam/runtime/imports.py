@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def quickly() -> Iterator[None]:
-    """What imports make stays for good, so the collector need not search it: neither now, nor later, nor at exit."""
+    """Spare imports the garbage collector: what they make stays for good, so it need never be searched."""
     gc.disable()
     try:
         yield

@@ -67,7 +67,7 @@ class ProcessPool:
             self._all.add(self._idle[-1])
 
     def run(self, task: Task) -> bytes:
-        """The task's answer, for `unpack`."""
+        """Return the task's answer, for `unpack`."""
         for _ in range(ATTEMPTS):
             child = self._take()
             try:
@@ -169,6 +169,7 @@ def beat(doing: str = "", pages: int = 1) -> None:
 
 
 def unpack(answer: bytes) -> Any:
+    """Return a task's value, or raise its error."""
     value, error = pickle.loads(answer)
     if error:
         raise error

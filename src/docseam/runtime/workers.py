@@ -43,7 +43,7 @@ class Workers:
         weakref.finalize(self, self._pool.close)
 
     def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> "Future[T]":
-        """Start a task whose time limit follows from the pages that it handles. It may be run more than once.
+        """Return the future of a task, whose time limit follows from its pages. It may be run more than once.
 
         If it twice loses its process, its result is WorkerLost, which is a refusal.
         """
@@ -55,7 +55,7 @@ class Workers:
         self._pool.fork(self.count)
 
     def carry(self, folder: Path) -> Path:
-        """Where tasks find the contents of a small folder."""
+        """Return where tasks find the contents of a small folder."""
         return folder.absolute()
 
     def require(self, *paths: Path) -> None:
@@ -85,6 +85,7 @@ class InProcess(Workers):
         self.count, self.scratch = 1, scratch
 
     def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> "Future[T]":
+        """Run a task, and return its finished future."""
         beat(pages=pages)
         future: Future[T] = Future()
         future.set_result(task(*arguments))
@@ -95,6 +96,7 @@ class InProcess(Workers):
 
 
 def seconds_a_page() -> float:
+    """Return the time limit for one page."""
     given = os.environ.get("DOCSEAM_PAGE_SECONDS") or str(SECONDS_A_PAGE)
     if not (given.isdecimal() and int(given)):
         raise UsageError(f"DOCSEAM_PAGE_SECONDS must be a whole number above 0, not {given!r}")
@@ -102,7 +104,7 @@ def seconds_a_page() -> float:
 
 
 def pages_by_size(path: Path) -> int:
-    """A generous guess, to set the time limit for a file that is not open yet."""
+    """Return a generous guess at a file's pages, to set the time limit before it is open."""
     return path.stat().st_size // BYTES_A_PAGE if path.is_file() else 0
 
 

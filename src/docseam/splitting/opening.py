@@ -60,6 +60,7 @@ class OpenInput(Input):
 
     @property
     def scratch(self) -> Path | None:
+        """Return the folder of the working copy, if there is one."""
         return None if self.pdf == self.path else self.pdf.parent
 
     def at_hand(self) -> "OpenInput":

@@ -78,7 +78,7 @@ class Splitter:
 
     @cached_property
     def version(self) -> str:
-        """A hash of the model's content, so the same wherever it is copied."""
+        """Return a hash of the model's content, which is the same wherever it is copied."""
         return folder_digest(self.folder)[:12]
 
     def split(self, path: Named, password: str | None = None, *, progress: Progress | None = None) -> Split:
@@ -142,7 +142,7 @@ class Splitter:
         spread: int,
         progress: Progress | None = None,
     ) -> Split | Container:
-        """Take one input along the route, as work for `map_files`. Parts' paths are relative to the output."""
+        """Return one input's result or members, as work for `map_files`. Parts' paths are relative to the output."""
         file = listed.file.absolute()
         found = Route(file, password, output, spread).split(self._finder, progress)
         if isinstance(found, Container):

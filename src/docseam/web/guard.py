@@ -26,6 +26,7 @@ HEADERS = {
 
 
 def is_loopback(host: str) -> bool:
+    """Return whether only this machine can reach a host name or an address."""
     try:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:

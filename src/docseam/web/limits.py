@@ -18,6 +18,7 @@ class Limits(NamedTuple):
 
 
 def busy() -> HTTPException:
+    """Return the answer to an upload when too many are waiting."""
     return HTTPException(429, "the server has enough files waiting: try again in a moment", {"Retry-After": "2"})
 
 

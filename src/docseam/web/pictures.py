@@ -16,6 +16,7 @@ DPI = {"small": 40, "large": 170}
 
 
 def picture(source: Input, page: int, size: Size) -> bytes:
+    """Return a page as a JPEG."""
     try:
         pixels = draw(_opened(source)[page - 1], DPI[size])
     except (pymupdf.mupdf.FzErrorBase, MemoryError, ZeroDivisionError) as error:

@@ -16,6 +16,7 @@ STATUS = {Missing: 404, Conflict: 409, InputRefused: 422, UsageError: 422, Check
 
 
 def problem(status: int, error: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    """Return an error as JSON."""
     return JSONResponse({"status": "error", "error": error}, status, headers)
 
 

@@ -28,14 +28,14 @@ RESULT = "result.json"
 
 @router.get("/healthz")
 def health(service: Served) -> Health:
-    """Whether the server is up, and with which model. Needs no token."""
+    """Return whether the server is up, and with which model. This needs no token."""
     loaded = service.champion.current()
     return Health(model=Model(name=loaded.name, id=loaded.id) if loaded else None)
 
 
 @router.post("/v1/split", response_model=Split | Members)
 async def split(service: Served, file: UploadFile, password: Password = None) -> Response:
-    """Find the documents in a PDF or an image, or in each file of a ZIP archive or an e-mail."""
+    """Return the documents in a PDF or an image, or in each file of a ZIP archive or an e-mail."""
 
     def answer() -> Response:  # Scratch would take two more turns in a thread, which small files notice
         with TemporaryDirectory(dir=service.scratch) as scratch:
@@ -56,7 +56,7 @@ async def split_into_parts(
 def start_job(
     service: Served, request: Request, response: Response, file: UploadFile, password: Password = None
 ) -> Job:
-    """Split a long file in the background. The job outlives a restart, and is kept for a day."""
+    """Return a job that splits a long file in the background. It outlives a restart, and is kept for a day."""
     _loaded(service)
     if sum(job["status"] == "waiting" for job in service.store.listed("job")) >= request.app.state.limits.waiting:
         raise busy()
@@ -67,7 +67,7 @@ def start_job(
 
 @router.get("/v1/jobs/{id}")
 def job(service: Served, id: str) -> Job:
-    """A job's progress, and then its result."""
+    """Return a job's progress, and then its result."""
     progress = service.intake.progress.get(id)  # first: it is dropped only after the outcome is stored
     bundle = service.store.get(id, "job")
     status = {"ready": "ok", "waiting": "running" if progress else "waiting"}.get(bundle.status, bundle.status)
@@ -79,7 +79,7 @@ def job(service: Served, id: str) -> Job:
 
 @router.get("/v1/jobs/{id}/parts", response_class=FileResponse, responses=ZIP)
 async def job_parts(service: Served, scratch: Scratch, packing: Asked, id: str) -> Response:
-    """A ZIP of a finished job's parts, with `result.json`."""
+    """Return a ZIP of a finished job's parts, with `result.json`."""
 
     def pack() -> Response:
         bundle, folder = service.store.get(id, "job"), scratch / "parts"

@@ -48,6 +48,7 @@ class Partition(Section):
 
     @property
     def shares(self) -> dict[str, float]:
+        """Return each partition's share of new documents."""
         return {"train": 1 - self.validation - self.test, **self.model_dump()}
 
 
@@ -140,10 +141,12 @@ class Params(Section):
 
     @property
     def model_names(self) -> list[str]:
+        """Return the models to train, of every family."""
         return [name for names in self.models.values() for name in names]
 
     @property
     def reading(self) -> ReadSettings:
+        """Return the settings by which pages are read."""
         return ReadSettings(self.read.few_words, self.read.glance, self.ocr)
 
 
@@ -191,12 +194,14 @@ class ParamsFile:
             chosen.fa.set_flow_style()
 
     def checked(self) -> Params:
+        """Return the settings, or raise UsageError that names each wrong one."""
         try:
             return Params.model_validate(self.values)
         except ValidationError as error:
             raise UsageError("\n".join(map(self._fault, error.errors()))) from None
 
     def text(self) -> str:
+        """Return the settings as they are to be saved, with their comments."""
         written = io.StringIO()
         self._yaml.dump(self.values, written)
         return written.getvalue()

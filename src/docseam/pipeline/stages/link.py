@@ -8,6 +8,7 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
+    """Return the counts, after giving an experiment's copy of the workspace what it lacks."""
     links = complete_copy(params.sources.values())
     # A link in an experiment's commit would take the real folder's place at `dvc exp apply`.
     versioning.keep_out_of_git(Path.cwd(), links)

@@ -26,6 +26,7 @@ class Listed(NamedTuple):
 
     @property
     def file(self) -> InputFile:
+        """Return the file, or the member of it, that is listed."""
         return InputFile(self.path, self.member)
 
 
