@@ -1,4 +1,4 @@
-"""Measures what keys and scrolling cost Chromium's main thread, in a bundle of 2,000 pages and 1,000 documents.
+"""Measures what keys and scrolling cost Chromium's main thread, with a bundle of 2,000 pages in a queue of 5,000.
 
     python benchmarks/review_speed.py
 
@@ -7,6 +7,8 @@ The times are processor time, so a busy machine changes them little. A frame at 
 
 import shutil
 import statistics
+from itertools import count
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
@@ -14,7 +16,9 @@ import pymupdf
 from playwright.sync_api import expect, sync_playwright
 from serving import served
 
-PAGES, STEPS = 2000, 20
+from docseam.mailroom.store import Store
+
+PAGES, BUNDLES, STEPS = 2000, 5000, 20
 FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
@@ -38,6 +42,11 @@ def main() -> None:
             documents = [{"first_page": page, "type": f"type {page % 7}"} for page in range(1, PAGES, 2)]
             decision = {"revision": bundle["revision"], "documents": documents, "accepted": False}
             http.put(f"/v1/bundles/{bundle['id']}", json=decision).raise_for_status()
+        with Store(Path(folder, "review")).changing() as records:
+            for number in range(1, BUNDLES):
+                records.insert(id := f"{number:016x}", "review", f"scan {number}.pdf")
+                records.update(id, status="ready", pages=1, confidence=0.9, documents=documents[:1])
+        expect(tab.locator("#queue h3")).to_contain_text("5,000")
         expect(tab.locator("#counts")).to_contain_text("1,000 documents")
         tools = tab.context.new_cdp_session(tab)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})
@@ -48,6 +57,12 @@ def main() -> None:
                 m["value"] for m in tools.send("Performance.getMetrics")["metrics"] if m["name"] == "TaskDuration"
             )
 
+        def poll() -> None:
+            with tab.expect_response("**/v1/bundles") as answer:
+                tab.evaluate("dispatchEvent(new Event('added'))")
+            answer.value.finished()
+
+        wanted = count(1)
         tab.mouse.move(900, 500)
         for name, step in {
             "nothing": lambda: None,
@@ -55,6 +70,8 @@ def main() -> None:
             "cut": lambda: tab.keyboard.press("c"),
             "wheel": lambda: tab.mouse.wheel(0, 120),
             "next screen": lambda: tab.keyboard.press("PageDown"),
+            "search": lambda: tab.locator("#search").fill(f"scan {next(wanted)}"),
+            "queue's poll": poll,
         }.items():
             costs = []
             for _ in range(STEPS):

@@ -12,6 +12,9 @@ import httpx
 import pymupdf
 from support import until
 
+from docseam.corpus.labels import read_labels
+from docseam.mailroom.store import Store
+
 PATIENCE = 180  # seconds; only a broken test waits this long
 
 
@@ -25,6 +28,25 @@ class Server(httpx.Client):
 
     def add(self, content, name="bundle.pdf"):
         return self.settled(f"/v1/bundles/{self.upload('/v1/bundles', content, name).json()['id']}")
+
+    def uncut(self, id, **columns):
+        """Sets the model's split aside: where it cuts pages that mean nothing is its own affair."""
+        self.settled(f"/v1/bundles/{id}")
+        bare = {"documents": [{"first_page": 1, "type": "unknown"}], "suggested": [], "start_chance": [], "flagged": 0}
+        with Store(self.workspace / "review").changing() as records:
+            records.update(id, **bare | columns)
+        return self.get(f"/v1/bundles/{id}").json()
+
+    def add_uncut(self, content, name="bundle.pdf", **columns):
+        return self.uncut(self.add(content, name)["id"], **columns)
+
+    def listed(self):
+        return self.get("/v1/bundles").json()["bundles"]
+
+    def labels(self):
+        """What training would read: each file's name and its documents."""
+        table = self.workspace / "data" / "reviewed" / "labels.csv"
+        return {item.path.name: list(item.spans) for item in read_labels(table)} if table.exists() else {}
 
     def decide(self, bundle, types, accepted=False):
         """`types` has each document's first page and type."""

@@ -168,7 +168,7 @@ def test_a_token_is_needed_once_it_is_set(tmp_path):
         bearer = {"authorization": f"Bearer {token}", "host": "office.example"}
         assert server.get("/v1/bundles", headers=bearer).status_code == 200
         assert server.get("/v1/bundles", headers=bearer | {"origin": "http://site.example"}).status_code == 403
-        assert server.get("/healthz").json() == {"status": "ok", "model": None}
+        assert server.get("/healthz").json()["model"]["name"] == "general"
 
 
 def test_wrong_usage_stops_it_with_the_remedy(server, tmp_path):

@@ -6,6 +6,8 @@ import secrets
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -13,15 +15,20 @@ from typing import Any, BinaryIO
 from docseam.errors import InputRefused, Locked
 from docseam.mailroom.champion import Champion, Loaded
 from docseam.mailroom.disk import keep
-from docseam.mailroom.store import Bundle, Conflict, Kind, Store
-from docseam.mailroom.stored import columns_of, result_of
+from docseam.mailroom.first_pages import headings_of
+from docseam.mailroom.store import UNKNOWN, Bundle, Conflict, Kind, Store
+from docseam.mailroom.stored import columns_of, opening_page, result_of, retyped
+from docseam.mailroom.type_list import TypeList
+from docseam.models.model import Model
 from docseam.pages.opening import Input
+from docseam.pages.page import ReadSettings
 from docseam.runtime.files import file_digest
 from docseam.runtime.locations import move
 from docseam.runtime.workers import Workers
 from docseam.splitting.opening import Container, InputFile, OpenInput, open_input, using
 from docseam.splitting.result import Result
 from docseam.splitting.route import NewFolder, Route
+from docseam.splitting.spreading import map_pages
 
 log = logging.getLogger("docseam")
 JOB_SECONDS = 24 * 3600
@@ -32,9 +39,11 @@ class _Withdrawn(Exception):
 
 
 class Intake:
-    def __init__(self, store: Store, champion: Champion, workers: Workers, password: str | None, scratch: Path) -> None:
+    def __init__(
+        self, store: Store, champion: Champion, types: TypeList, workers: Workers, password: str | None, scratch: Path
+    ) -> None:
         """`scratch` is on the store's disk, and is cleared after a crash."""
-        self._scratch = scratch
+        self._scratch, self._types = scratch, types
         self._store, self._champion, self._workers, self._password = store, champion, workers, password
         self._queue: queue.PriorityQueue[tuple[bool, float, str]] = queue.PriorityQueue()
         self._stopping = threading.Event()
@@ -127,17 +136,37 @@ class Intake:
         if bundle.status in ("waiting", "refused"):
             raise Conflict(f"{bundle.name} {bundle.error or 'is still being split: try again when it is done'}")
         password = self._passwords.get(bundle.id, self._password) if bundle.locked else None
-        if bundle.locked and not password:
+        if self.lacks_password(bundle):
             raise Conflict(
                 f"{bundle.name} needs its password again: give it, or start the server with --password-file FILE"
             )
         return Input(self._store.original(bundle.id), self._pdf(bundle.id), bundle.pages, password)
 
+    def lacks_password(self, bundle: Bundle) -> bool:
+        """Return whether a bundle cannot be opened until a person gives its password, as after a restart."""
+        return bool(bundle.locked) and not self._passwords.get(bundle.id, self._password)
+
+    def model(self) -> Model:
+        """Return the model in use, or raise Conflict."""
+        if not (loaded := self._champion.current()):
+            raise Conflict("there is no model that can be loaded: see the server's log")
+        return loaded.splitter.model
+
     def write(self, bundle: Bundle, output: NewFolder) -> Result:
         """Write a bundle's parts as they are decided so far, and return their result."""
-        source, loaded = self.source(bundle), self._champion.current()
+        source, loaded, result = self.source(bundle), self._champion.current(), result_of(bundle)
+        reading = loaded and loaded.splitter.model.card.reading
         route = Route(InputFile(source.pdf), source.password, output, 2 * self._workers.count)
-        return route.write(self._workers, result_of(bundle), loaded and loaded.splitter.model.card.reading)
+        return route.write(self._workers, self._headed(bundle, result, reading) if reading else result, reading)
+
+    def _headed(self, bundle: Bundle, result: Result, reading: ReadSettings) -> Result:
+        """The record has no title or date for a document that a person cut out, nor for any of a locked file."""
+        known = set() if bundle.locked else {document["first_page"] for document in bundle.suggested}
+        lacking, page_of = [one for one in result.documents if one.first_page not in known], opening_page(bundle)
+        pages = [page_of(document.first_page, document.last_page) for document in lacking]
+        found = chain.from_iterable(map_pages(self._workers, self.source(bundle), pages, headings_of, reading))
+        headed = {one: replace(one, **heading._asdict()) for one, heading in zip(lacking, found, strict=True)}
+        return replace(result, documents=tuple(headed.get(document, document) for document in result.documents))
 
     def _pdf(self, id: str) -> Path:
         copy = self._store.working_copy(id)
@@ -190,9 +219,10 @@ class Intake:
         elif current := self._champion.current():
             loaded, result = current, self._find(id, source, current)
         else:
-            return opened | {"documents": [{"first_page": 1, "type": "unknown"}]}
+            return opened | {"documents": [{"first_page": 1, "type": UNKNOWN}]}
         warnings = result.warned(*source.warnings).warnings
-        return opened | columns_of(result) | {"model": loaded.id, "warnings": warnings}
+        columns = columns_of(result)
+        return opened | columns | retyped(columns, self._types.former()) | {"model": loaded.id, "warnings": warnings}
 
     def _open(self, id: str) -> OpenInput:
         source = open_input(self._workers, InputFile(self._store.original(id)), self._passwords.get(id, self._password))

@@ -56,9 +56,13 @@ DELIVERY = (
 )
 LISTS = ("warnings", "documents", "suggested", "start_chance", "checked", "turns")
 _ID = re.compile(r"[0-9a-f]{16}|[0-9a-f]{32}")
-_OWN_FILE = re.compile(r"original|pages\.pdf|look-\d+\.npz|\.[0-9a-f]{32}\.tmp")
+_OWN_FILE = re.compile(r"original|pages\.pdf|terms-\d+\.npy|\.[0-9a-f]{32}\.tmp")
 Kind = Literal["review", "job"]
 Status = Literal["waiting", "ready", "accepted", "refused"]
+# Where a type is from, unless it is as the model split it: the model's proposal after a person's cut, a person's choice
+# in the bundle, or the name of a group.
+State = Literal["proposed", "confirmed", "group"]
+UNKNOWN = "unknown"
 
 
 class Missing(DocseamError):
@@ -86,7 +90,7 @@ class Bundle:
     revision: int  # counts the changes, so that a stale tab is noticed
     touched: bool  # by a person
     warnings: list[str]
-    documents: list[dict[str, Any]]  # first_page and type, as decided so far
+    documents: list[dict[str, Any]]  # first_page, type and perhaps a State, as decided so far
     suggested: list[dict[str, Any]]  # as the model gave them
     start_chance: list[float]
     checked: list[int]  # pages whose seam a person has confirmed
@@ -100,6 +104,10 @@ class Bundle:
             (document["first_page"], end, document["type"]) for document, end in zip(self.documents, ends, strict=True)
         ]
 
+    def teaching(self) -> list[bool]:
+        """Return which of the documents are labels: all once it is accepted, and until then those named in a group."""
+        return [self.status == "accepted" or document.get("state") == "group" for document in self.documents]
+
 
 class Records:
     """The table, through one connection."""
@@ -110,7 +118,12 @@ class Records:
     def find(self, id: str) -> Bundle | None:
         """Return a bundle or a job, or None."""
         row = self._db.execute(f"SELECT *, {DELIVERY} FROM bundles WHERE id = ?", [id]).fetchone()
-        return Bundle(**dict(row) | {name: json.loads(row[name]) for name in LISTS}) if row else None
+        return _bundle(row) if row else None
+
+    def opened(self) -> list[Bundle]:
+        """Return the bundles that have documents, the oldest first."""
+        query = f"SELECT *, {DELIVERY} FROM bundles WHERE kind = 'review' AND status IN ('ready', 'accepted')"
+        return [_bundle(row) for row in self._db.execute(f"{query} ORDER BY added")]
 
     def get(self, id: str, kind: Kind) -> Bundle:
         """Return a bundle or a job, or raise Missing."""
@@ -171,6 +184,10 @@ class Records:
         return row["id"] if row else None
 
 
+def _bundle(row: sqlite3.Row) -> Bundle:
+    return Bundle(**dict(row) | {name: json.loads(row[name]) for name in LISTS})
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self._path, self._files = folder / "review.db", folder / "files"
@@ -226,6 +243,10 @@ class Store:
     def working_copy(self, id: str) -> Path:
         """Return where the PDF lies that was made of an image or a damaged file."""
         return self._files / id / "pages.pdf"
+
+    def terms(self, id: str, page: int) -> Path:
+        """Return where the terms lie by which a page is grouped."""
+        return self._files / id / f"terms-{page}.npy"
 
     def clear_orphans(self) -> None:
         """Remove the files that a crash left without a record."""

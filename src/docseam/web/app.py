@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from docseam.web import reviewing, splitting
+from docseam.web import labelling, reviewing, splitting
 from docseam.web.guard import Guard
 from docseam.web.limits import Admission, Limits
 from docseam.web.problems import explain_errors
@@ -44,6 +44,7 @@ def create_app(service: Service, limits: Limits, token: str | None) -> FastAPI:
     explain_errors(app)
     app.include_router(splitting.router)
     app.include_router(reviewing.router)
+    app.include_router(labelling.router)
     app.get("/", include_in_schema=False)(lambda: FileResponse(STATIC / "index.html"))
     app.get("/docs", include_in_schema=False)(lambda: FileResponse(STATIC / "docs.html"))
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -6,12 +6,14 @@ from anyio import to_thread
 from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
 
+from docseam.mailroom.first_pages import propose
 from docseam.mailroom.store import Missing
+from docseam.mailroom.stored import opening_page, under_new_names
 from docseam.mailroom.uploads import queue_upload
 from docseam.runtime.files import write_text
 from docseam.web.archives import Asked
 from docseam.web.pictures import Size, picture
-from docseam.web.schemas import PROBLEMS, ZIP, Added, Decision, Details, Password, Queue, Saved, Unlocking
+from docseam.web.schemas import PROBLEMS, ZIP, Added, Decision, Details, Password, Proposed, Queue, Saved, Unlocking
 from docseam.web.service import Scratch, Served, Service
 
 router = APIRouter(prefix="/v1/bundles", tags=["reviewing"], responses=PROBLEMS)
@@ -19,7 +21,7 @@ router = APIRouter(prefix="/v1/bundles", tags=["reviewing"], responses=PROBLEMS)
 
 @router.get("")
 def queue(service: Served) -> Queue:
-    """Every bundle, the least certain first."""
+    """Return every bundle, the least certain first."""
     loaded, rows = service.champion.current(), service.store.listed("review")
     for row in rows:
         row["pages_done"], row["pages"] = service.intake.progress.get(row["id"], (0, row["pages"]))
@@ -30,7 +32,7 @@ def queue(service: Served) -> Queue:
 
 @router.post("", status_code=202)
 def add_bundle(service: Served, file: UploadFile, password: Password = None) -> Added:
-    """Put a file in the queue, or each file of a ZIP archive or an e-mail."""
+    """Put a file in the queue, or each file of a ZIP archive or an e-mail, and return what became of each."""
     name, password = file.filename or "file", password or service.password
     files = queue_upload(service.intake, service.workers, service.scratch, file.file, name, password)
     first, new = next((one.id for one in files if one.id), None), any(one.new for one in files)
@@ -45,19 +47,27 @@ def split_again(service: Served) -> None:
 
 @router.get("/{id}")
 def bundle(service: Served, id: str) -> Details:
-    """A bundle's documents, as suggested and as decided."""
-    loaded = service.champion.current()
-    with service.store.reading() as records:
-        found, made = records.get(id, "review"), records.types()
-    types = {*made, *(loaded.splitter.model.card.types if loaded else ())} - {"unknown"}
-    return Details(**vars(found), types=sorted(types, key=str.casefold))
+    """Return a bundle's documents, as suggested and as decided."""
+    found, types = service.store.get(id, "review"), service.types
+    lacking = service.intake.lacks_password(found)
+    return Details(**vars(found), types=types.names(), renamed=types.former(), lacks_password=lacking)
 
 
 @router.put("/{id}", max_body_size=32 * 10**6)
 def decide(service: Served, id: str, decision: Decision) -> Saved:
-    """Save cuts and types. An accepted bundle is in the training source; any other is not. 409 if it is stale."""
-    documents = [document.model_dump() for document in decision.documents]
-    return Saved(revision=service.decisions.save(id, decision.revision, documents, decision.accepted))
+    """Save cuts and types, and return the new revision. An accepted bundle teaches. 409 if it is stale."""
+    return Saved(revision=service.decisions.save(id, **decision.model_dump()))
+
+
+@router.get("/{id}/type")
+def proposal(service: Served, id: str, first_page: int, last_page: int) -> Proposed:
+    """Return the model's type for these pages, taken as one document."""
+    source = service.intake.source(found := service.store.get(id, "review"))
+    if not 1 <= first_page <= last_page <= source.pages:
+        raise Missing(f"there are no pages {first_page} to {last_page}: the bundle has {source.pages}")
+    first = opening_page(found)(first_page, last_page)
+    proposed = propose(service.painters, service.intake.model(), source, first, last_page)
+    return Proposed(**under_new_names(proposed._asdict(), service.types.former()))
 
 
 @router.post("/{id}/password", status_code=204)
@@ -75,7 +85,7 @@ def remove_bundle(service: Served, id: str, revision: int) -> None:
 
 @router.get("/{id}/pages/{page}", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
 def page_picture(service: Served, id: str, page: int, size: Size = "small") -> Response:
-    """A page as a JPEG."""
+    """Return a page as a JPEG."""
     source = service.intake.source(service.store.get(id, "review"))
     if not 1 <= page <= source.pages:
         raise Missing(f"there is no page {page}: the bundle has {source.pages}")
@@ -85,7 +95,7 @@ def page_picture(service: Served, id: str, page: int, size: Size = "small") -> R
 
 @router.get("/{id}/parts", response_class=FileResponse, responses=ZIP)
 async def bundle_parts(service: Served, scratch: Scratch, packing: Asked, id: str) -> Response:
-    """A ZIP of the parts as decided so far, with `warnings.txt` if there are any."""
+    """Return a ZIP of the parts as decided so far, with `warnings.txt` if there are any."""
 
     def pack() -> Response:
         found, folder = service.store.get(id, "review"), scratch / "parts"

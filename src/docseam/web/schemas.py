@@ -7,10 +7,13 @@ from fastapi import Form
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from docseam.mailroom.disk import printable
-from docseam.mailroom.store import Status
+from docseam.mailroom.store import UNKNOWN, State, Status
 from docseam.splitting.documents import Document
 
 Password = Annotated[str | None, Form(description="For an encrypted file. It is never stored.")]
+Renamed = Annotated[
+    dict[str, str], Field(description="Each former name of a type, in lower case, and its present one.")
+]
 
 
 class Problem(BaseModel):
@@ -60,7 +63,10 @@ class Job(BaseModel):
 
 def _type_name(text: str) -> str:
     name = printable(text)
-    return "unknown" if name.casefold() in ("", "unknown") else name
+    return UNKNOWN if name.casefold() in ("", UNKNOWN) else name
+
+
+TypeName = Annotated[str, Field(max_length=255), AfterValidator(_type_name)]
 
 
 class Start(BaseModel):
@@ -68,7 +74,12 @@ class Start(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
     first_page: int
-    type: Annotated[str, Field(max_length=255), AfterValidator(_type_name)]
+    type: TypeName
+    state: State | None = Field(
+        None,
+        exclude_if=lambda state: state is None,
+        description="Absent if the type is as the model split it. A document named in a `group` is a label at once.",
+    )
 
 
 def _in_order(starts: list[Start]) -> list[Start]:
@@ -77,10 +88,15 @@ def _in_order(starts: list[Start]) -> list[Start]:
     return starts
 
 
+Starts = Annotated[list[Start], Field(min_length=1), AfterValidator(_in_order)]
+Checked = Annotated[list[int], Field(description="The pages before which a person has decided the seam.")]
+
+
 class Decision(BaseModel):
     model_config = ConfigDict(extra="forbid")
     revision: int = Field(description="The revision that this was made on.")
-    documents: Annotated[list[Start], Field(min_length=1), AfterValidator(_in_order)]
+    documents: Starts
+    checked: Checked = []
     accepted: bool
 
 
@@ -133,6 +149,15 @@ class Details(Entry):
     suggested: list[Document] = Field(description="As the model gave them.")
     start_chance: list[float] = Field(description="For each page, the model's chance that a document starts there.")
     types: list[str] = Field(description="The model's types, and those made in review.")
+    renamed: Renamed
+    checked: Checked
+    lacks_password: bool = Field(description="Whether its password must be given again, as after a restart.")
+
+
+class Proposed(BaseModel):
+    type: str
+    likely_type: str | None
+    title: str | None
 
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "The request cannot be met"}}

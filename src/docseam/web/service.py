@@ -12,11 +12,14 @@ from fastapi import Depends, Request
 from docseam.mailroom.champion import Champion
 from docseam.mailroom.decisions import Decisions
 from docseam.mailroom.disk import REVIEW
+from docseam.mailroom.groups import Groups
 from docseam.mailroom.inbox import Inbox
 from docseam.mailroom.intake import Intake
 from docseam.mailroom.mailroom import Mailroom
 from docseam.mailroom.reviewed import Reviewed
 from docseam.mailroom.store import Store
+from docseam.mailroom.trainer import Trainer
+from docseam.mailroom.type_list import TypeList
 from docseam.parts.options import PartOptions
 from docseam.parts.staging import hidden_beside
 from docseam.runtime.workers import Workers
@@ -41,13 +44,17 @@ class Service:
         self.turns = CapacityLimiter(2 * self.workers.count)
         self.store = Store(workspace.root / REVIEW)  # first, since it makes the folder a workspace
         self.champion = Champion(ref, workspace, self.workers)
-        self.decisions = Decisions(self.store, Reviewed(workspace.root / REVIEWED))
+        self.reviewed = Reviewed(workspace.root / REVIEWED)
+        self.decisions = Decisions(self.store, self.reviewed)
+        self.types = TypeList(workspace, self.store, self.reviewed, self.champion)
+        self.trainer = Trainer(workspace, ref, password)
         if self.champion.current():
             self.workers.fork()
         with ExitStack() as held:  # only now, so that no forked worker holds these locks
             # Uploads in progress lie here, so that the next start clears what a kill leaves.
             self.scratch = held.enter_context(hidden_beside(workspace.root.absolute() / REVIEW / "uploads"))
-            self.intake = Intake(self.store, self.champion, self.workers, password, self.scratch)
+            self.intake = Intake(self.store, self.champion, self.types, self.workers, password, self.scratch)
+            self.groups = Groups(self.store, self.intake, self.workers)
             self.mailroom = inbox and Mailroom(inbox, self.store, self.intake, self.champion)
             if inbox:
                 held.enter_context(inbox.outbox)
@@ -63,6 +70,7 @@ class Service:
                 yield
             finally:
                 self.intake.stop()
+                self.trainer.stop()
 
 
 async def _service(request: Request) -> Service:

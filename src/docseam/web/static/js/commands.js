@@ -1,8 +1,11 @@
-// What the keys and buttons do.
+// What the keys and buttons do to bundles.
 
 import * as api from "./api.js";
-import { $, element, notify } from "./dom.js";
+import { UNKNOWN } from "./bundle.js";
+import { $, $$, count, element, pagesFrom } from "./dom.js";
+import { notify, showLast } from "./notices.js";
 import { pickType } from "./picker.js";
+import { isListed } from "./queue.js";
 import { pages } from "./view.js";
 import { toggleMagnified, toggleZoom } from "./zoom.js";
 
@@ -11,24 +14,51 @@ export function generalCommands(state) {
   const revisit = (step, nothing) => {
     if (!step) return notify(nothing);
     state.opening = null;
+    showLast();
     state.show(step.bundle, step.page);
     state.refresh().catch(() => {}); // the save reports a lost server
   };
   const turn = (by) => {
-    const listed = state.listed("ready", "accepted");
+    const listed = state.listed("ready", "accepted").filter(isListed);
     const next = listed[listed.findIndex((entry) => entry.id === (state.opening?.id ?? state.bundle?.id)) + by];
     return next && state.open(next.id);
   };
+  const close = () => $$("dialog.card[open]").forEach((dialog) => dialog.close());
   return {
     addFiles: () => $("#files").click(),
     addFolder: () => $("#folder").click(),
+    showUploads: () => $("#uploads").showModal(),
     help: () => $("#help").showModal(),
-    open: ({ id }) => state.open(id),
+    close,
+    menu: () => document.body.classList.toggle("menu"),
+    go: ({ screen }) => state.go(screen),
+    search() {
+      document.body.classList.add("menu");
+      $("#search").select();
+    },
+    open({ id, at }) {
+      close();
+      document.body.classList.remove("menu");
+      return state.open(id, Number(at) || undefined);
+    },
     nextBundle: () => turn(1),
     previousBundle: () => turn(-1),
     undo: () => revisit(state.session.undo(), "There is nothing to undo."),
     redo: () => revisit(state.session.redo(), "There is nothing to redo."),
-    dismiss: ({ id }) => api.remove({ id, revision: 0 }).then(() => state.refresh()),
+    async dismiss({ id }) {
+      const entry = state.queue.bundles.find((one) => one.id === id);
+      const owed = entry?.delivery === "due" && (entry.locked || entry.status === "waiting");
+      if (!entry || (owed && !confirm(`Remove ${entry.name}? Its parts will never be delivered.`))) return;
+      await api.remove(entry);
+      await state.refresh();
+    },
+    async dismissRefused() {
+      const refused = state.listed("refused").filter(isListed);
+      const owed = refused.some((entry) => entry.delivery === "due") ? " Those from the inbox will never be delivered." : "";
+      if (!confirm(`Remove ${count(refused.length, "refused file")} from the list?${owed}`)) return;
+      for (const entry of refused) await api.remove(entry);
+      await state.refresh();
+    },
     splitAgain: () => api.splitAgain().then(() => state.refresh()),
   };
 }
@@ -37,10 +67,31 @@ export function bundleCommands(state) {
   let lastType;
   const by = (pages) => state.moveTo(state.cursor + pages);
   const current = () => state.bundle.documentOf[state.cursor];
-  const giveType = (type) => {
+
+  function giveType(type) {
     lastType = type;
-    if (type !== current().type) state.change(state.bundle.withType(state.cursor, type));
-  };
+    const settled = state.bundle.decision.accepted || ["confirmed", "group"].includes(current().state);
+    if (type !== current().type || !settled) state.change(state.bundle.withType(state.cursor, type));
+  }
+
+  /** Asks the model about a document that a cut has just made. Whatever a person does meanwhile goes first. */
+  async function propose(bundle, page) {
+    const { type, ...opinion } = await api.proposal(bundle.id, page, bundle.documentOf[page].last).catch(() => ({}));
+    bundle.opinionAt.set(page, opinion);
+    const { first, state: from } = bundle.documentOf[page];
+    if (first !== page || from !== "proposed" || bundle.decision.accepted) return;
+    if (type && type !== UNKNOWN) state.session.amend(bundle, bundle.withType(page, type, "proposed"), page);
+    else bundle.decide(bundle.decision);
+    if (state.bundle === bundle && state.isAtHand()) by(0);
+  }
+
+  async function takeBack(id) {
+    await state.open(id);
+    const { bundle } = state;
+    if (bundle?.id === id && bundle.decision.accepted) state.change(bundle.takenBack());
+    await state.refresh();
+  }
+
   return {
     left: () => by(-1),
     right: () => by(1),
@@ -64,33 +115,64 @@ export function bundleCommands(state) {
       toggleMagnified();
       by(0);
     },
-    cut: () => state.cursor > 1 && state.change(state.bundle.withCutToggled(state.cursor)),
+    cut() {
+      const { bundle, cursor } = state;
+      if (cursor === 1) return;
+      state.change(bundle.withCutToggled(cursor));
+      if (bundle.starts(cursor) && !bundle.suggestedAt.has(cursor)) propose(bundle, cursor);
+    },
+    confirm() {
+      const open = state.bundle.toConfirm(state.cursor);
+      if (open) state.change(open.decide());
+    },
+    confirmType: () => giveType(current().likely ?? current().type),
     type() {
-      const { first, last, type } = current();
-      const known = [...state.bundle.types, ...state.bundle.hues.keys()];
-      pickType(`Type of ${first === last ? `page ${first}` : `pages ${first}–${last}`}`, known, type, giveType);
+      const [{ first, last, type, likely }, { id, types, renamed, hues }] = [current(), state.bundle];
+      const known = { names: [...types, ...hues.keys(), UNKNOWN], renamed };
+      const offered = type === UNKNOWN ? (likely ?? lastType ?? type) : type;
+      pickType(`Type of ${pagesFrom(first, last)}`, known, offered, (chosen) => {
+        lastType = chosen;
+        // The bundle may have been replaced by another tab's version while the name was being typed.
+        const now = state.bundle?.id === id && state.bundle.documentOf[first];
+        if (now?.first !== first || now.last !== last) {
+          return notify(`Those pages were changed elsewhere meanwhile, so they were not named ${chosen}.`, true);
+        }
+        if (current() !== now) state.moveTo(first);
+        giveType(chosen);
+      });
     },
     repeatType: () => (lastType ? giveType(lastType) : notify("Choose a type with T first.")),
     accept() {
-      if (!state.bundle.decision.accepted) state.change({ ...state.bundle.decision, accepted: true });
+      const { id, name, decision, documents, delivery } = state.bundle;
+      if (!decision.accepted) {
+        state.change({ ...decision, accepted: true });
+        const delivered = delivery === "due" ? " Its parts are delivered in a few seconds, and only once." : "";
+        const text = `Accepted ${name}, with ${count(documents.length, "document")}.${delivered}`;
+        showLast(text, { "Take it back": () => takeBack(id) });
+      }
       return state.goOn();
     },
+    takeBack: () => takeBack(state.bundle.id),
+    downloadOptions: () => $("#options").showModal(),
     async download() {
       const { id, name } = state.bundle;
+      const options = new URLSearchParams([...new FormData($("#options form"))].filter(([, value]) => value));
+      $("#options").close();
       notify("Writing the parts…");
       await state.session.saving;
-      const href = URL.createObjectURL(await api.parts(id));
+      const href = URL.createObjectURL(await api.parts(id, options));
       element("a", { href, download: `${name.replace(/\.\w+$/, "")}.zip` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     },
     async remove() {
       const { bundle } = state;
-      const also = bundle.decision.accepted ? " Training will no longer use it." : "";
-      if (!confirm(`Remove ${bundle.name} and your decisions on it?${also} This cannot be undone.`)) return;
+      const owed = bundle.delivery === "due" ? " Its parts will never be delivered." : "";
+      if (!confirm(`Remove ${bundle.name}, and what training learns from it?${owed} This cannot be undone.`)) return;
       await state.session.saving;
       await api.remove(bundle);
       state.session.forget(bundle.id);
-      await state.refresh();
+      showLast(`Removed ${bundle.name}.`);
+      await state.goOn();
     },
   };
 }

@@ -1,48 +1,50 @@
 // Starts the review page.
 
+import { listenToClicks } from "./clicks.js";
 import { bundleCommands, generalCommands } from "./commands.js";
-import { ReviewState } from "./state.js";
-import { $, notify, sleep } from "./dom.js";
+import { $, sleep } from "./dom.js";
+import { groupCommands, enterGroups } from "./groups.js";
 import { listenToKeys } from "./keys.js";
+import { failed } from "./notices.js";
 import { pageAt } from "./overview.js";
+import { ReviewState } from "./state.js";
+import { drawTraining, trainingCommands } from "./training.js";
 import { acceptUploads } from "./uploads.js";
 
-const state = new ReviewState();
-const [general, inBundle] = [generalCommands(state), bundleCommands(state)];
-const isAtHand = () => state.bundle && !state.opening;
+const state = new ReviewState({ groups: enterGroups, training: drawTraining });
+const general = { ...generalCommands(state), ...groupCommands, ...trainingCommands(state) };
+const inBundle = bundleCommands(state);
 
 async function run(name, details = {}) {
   try {
-    await (general[name] ?? (isAtHand() ? inBundle[name] : null))?.(details);
+    await (general[name] ?? (state.isAtHand() ? inBundle[name] : null))?.(details);
   } catch (error) {
-    notify(`That did not work: ${error.message}.`, true);
+    failed(error);
   }
 }
 
-async function poll(preferred) {
+async function poll() {
   try {
-    await state.refresh(preferred);
+    await state.refresh();
+    if (state.screen === "training") await drawTraining();
   } catch {
     $("#model").textContent = "The server does not answer";
   }
 }
 
 listenToKeys(run);
-acceptUploads(poll);
-addEventListener("click", (event) => {
-  const [place, control] = [event.target.closest("[data-page]"), event.target.closest("[data-do]")];
-  const again = Number(place?.dataset.page) === state.cursor;
-  if (place && isAtHand()) state.moveTo(Number(place.dataset.page));
-  if (control) run(control.dataset.do, control.dataset);
-  else if (again && event.target.matches("img")) run("zoom");
-  // After a click, Space should zoom and not press that button again.
-  if (event.detail && !$("dialog[open]")) $("#pages").focus({ preventScroll: true });
+listenToClicks(run, (page, onPicture) => {
+  if (!state.isAtHand()) return;
+  if (onPicture && page === state.cursor) run("zoom");
+  else state.moveTo(page);
 });
-$("#overview").addEventListener("click", (event) => state.moveTo(pageAt(event)));
+acceptUploads();
+$("#overview").addEventListener("click", (event) => state.isAtHand() && state.moveTo(pageAt(event)));
 document.addEventListener("visibilitychange", () => document.hidden || poll());
+addEventListener("added", poll);
 
-await poll(location.hash.slice(1));
+await state.start(location.hash.slice(1)).catch(failed);
 for (;;) {
-  await sleep(state.listed("waiting").length ? 0.5 : 2);
+  await sleep(state.listed("waiting").length && state.queue.bundles.length < 500 ? 0.5 : 2);
   if (!document.hidden) await poll();
 }

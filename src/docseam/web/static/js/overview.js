@@ -3,6 +3,7 @@
 import { $ } from "./dom.js";
 
 const [canvas, marker] = [$("#overview canvas"), $("#overview div")];
+const REACH = 16; // pixels from a doubt's mark within which a click means that doubt
 let painted; // what the canvas shows
 let width = 0;
 
@@ -27,11 +28,17 @@ function paint({ pages, documents, doubts }) {
     pen.fillStyle = hue === null ? "#a4aab8" : `hsl(${hue} 52% 64%)`;
     for (const { first, last } of alike) {
       const length = (last - first + 1) * step;
-      pen.fillRect((first - 1) * step, 8, length - Math.min(3, length / 4), 7);
+      pen.fillRect((first - 1) * step, 13, length - Math.min(3, length / 4), 8);
     }
   }
   pen.fillStyle = "#f0a11a";
-  pen.fill(new Path2D(doubts.map((page) => `M${Math.max(0, (page - 1) * step - 5.5)} 0h8l-4 7z`).join("")));
+  pen.fill(new Path2D(doubts.map((page) => `M${Math.max(0, (page - 1) * step - 7.5)} 2h12l-6 10z`).join("")));
 }
 
-export const pageAt = (event) => Math.floor((event.offsetX / width) * painted.pages) + 1;
+/** In a long bundle a pixel is several pages, so a click near a mark goes to its very page. */
+export function pageAt({ offsetX }) {
+  const step = width / painted.pages;
+  const distance = (page) => Math.abs((page - 1) * step - offsetX);
+  const [nearest] = painted.doubts.filter((page) => distance(page) <= REACH).sort((a, b) => distance(a) - distance(b));
+  return nearest ?? Math.floor(offsetX / step) + 1;
+}

@@ -1,10 +1,11 @@
 // The grid of pages. Only the rows in view exist, and a page keeps its place whatever is cut.
 
 import * as api from "./api.js";
-import { classes, element, percent } from "./dom.js";
+import { classes, element, pagesFrom, percent } from "./dom.js";
 import { loadThumbnail } from "./thumbnails.js";
 
 const NARROWEST = 176;
+const LOWEST = 110; // a picture's least height, in a low window
 const LABELS = 84; // a row's height beside its pictures, as in pages.css
 
 export class Pages {
@@ -18,15 +19,17 @@ export class Pages {
 
   show(bundle, cursor) {
     if (bundle.id !== this.bundle?.id) this.scroller.scrollTop = 0;
-    if (bundle !== this.bundle) {
+    if (bundle !== this.bundle || bundle.lacks_password !== this.locked) {
       this.cells.clear();
       this.runs.replaceChildren();
       this.sheet.replaceChildren(this.runs);
     }
-    Object.assign(this, { bundle, cursor });
+    Object.assign(this, { bundle, cursor, locked: bundle.lacks_password });
+    if (!this.sheet.clientWidth) return; // another view is in front
     this.columns = Math.max(1, Math.floor(this.sheet.clientWidth / NARROWEST));
     this.width = Math.floor(this.sheet.clientWidth / this.columns);
-    this.height = Math.round(Math.min(this.width - 40, 240) * Math.SQRT2) + LABELS;
+    const room = Math.max(LOWEST, this.scroller.clientHeight - LABELS);
+    this.height = Math.round(Math.min(Math.min(this.width - 40, 240) * Math.SQRT2, room)) + LABELS;
     this.sheet.style.height = `${Math.ceil(bundle.pages / this.columns) * this.height}px`;
     this.sheet.style.setProperty("--width", `${this.width}px`);
     this.sheet.style.setProperty("--height", `${this.height}px`);
@@ -74,11 +77,11 @@ export class Pages {
   }
 
   cell(page) {
-    const image = element("img", { alt: `Page ${page}`, draggable: false });
+    const image = element("img", { alt: `Page ${page}`, draggable: false, dataset: { repeats: "" } });
     const seam = page > 1 && element("button", { className: "seam", tabIndex: -1 }, element("span"));
-    if (seam) seam.dataset.do = "cut";
     const frame = element("div", { className: "frame" }, image);
-    const blank = this.bundle.blanks.has(page) && element("span", { className: "blank" }, "Blank");
+    const remark = this.bundle.separators.has(page) ? "Separator" : this.bundle.blanks.has(page) && "Blank";
+    const blank = remark && element("span", { className: "blank" }, remark);
     const number = element("span", { className: "number" }, `${page}`);
     const cell = element("div", { className: "page" }, frame, blank, number, seam);
     this.sheet.append(cell);
@@ -104,21 +107,27 @@ export class Pages {
     if (!seam) return;
     const chance = this.bundle.start_chance[page - 1];
     const opinion = chance === undefined ? "" : ` The model gives a cut here ${percent(chance)}.`;
-    seam.title = seam.ariaLabel = `${cut ? "Remove the cut" : "Cut"} before page ${page}.${opinion}`;
+    // A click on a doubt asks to see it, since it may as well be right as wrong.
+    seam.dataset.do = doubtful ? "zoom" : "cut";
+    const action = doubtful ? "Look at the doubtful seam" : cut ? "Remove the cut" : "Cut";
+    seam.title = seam.ariaLabel = `${action} before page ${page}.${opinion}`;
   }
 
   /** The part of a document that lies in one row. */
   run(page) {
-    const { first, last, type, hue, confidence, edited, flagged } = this.bundle.documentOf[page];
+    const { first, last, type, hue, confidence, state, reasons, likely } = this.bundle.documentOf[page];
     const end = Math.min(last, (this.rowOf(page) + 1) * this.columns);
-    const verdict = edited ? "edited" : confidence !== null && percent(confidence);
-    const title = `${type}, pages ${first}–${last}. Click to change the type.`;
-    const label = element("button", { className: "label", tabIndex: -1, title }, element("bdi", {}, type));
-    const words = flagged && verdict ? `check · ${verdict}` : verdict;
-    const badge = page === first && verdict && element("small", {}, words);
-    label.dataset.do = "type";
-    const state = { run: true, opens: page === first, closes: end === last, unknown: hue === null, flagged };
-    const run = element("div", { className: classes(state) }, label, badge);
+    const [opens, flagged, proposed] = [page === first, reasons.length > 0, state === "proposed" && hue !== null];
+    const button = (className, command, title, ...content) =>
+      element("button", { className, tabIndex: -1, title, dataset: { do: command } }, ...content);
+    const name = element("bdi", {}, likely || proposed ? `${likely ?? type}?` : type);
+    const label = button("label", "type", `${type}, ${pagesFrom(first, last)}. Click to change the type.`, name);
+    const yes = opens && (likely || proposed) && button("yes", "confirmType", `Confirm ${likely ?? type}`, "✓");
+    const settled = state && state !== "proposed" ? "confirmed" : confidence !== null && percent(confidence);
+    const words = flagged ? reasons.join(", ") : settled;
+    const badge = opens && words && element("small", { title: words }, words);
+    const className = classes({ run: true, opens, closes: end === last, unknown: hue === null, flagged });
+    const run = element("div", { className }, label, yes, badge);
     run.style.setProperty("--pages", end - page + 1);
     run.style.setProperty("--hue", hue ?? 0);
     this.place(run, page);

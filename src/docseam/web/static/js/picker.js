@@ -1,52 +1,87 @@
-// Chooses a type, or makes a new one.
+// Chooses a type, or makes a new one. Enter takes what was typed, and never a name that merely resembles it.
 
 import { UNKNOWN } from "./bundle.js";
-import { $, element } from "./dom.js";
+import { $, element, fold, loosely } from "./dom.js";
 
-const [dialog, input, list] = [$("#picker"), $("#picker input"), $("#choices")];
-const fold = (text) => text.toLowerCase().replaceAll("_", " ");
-let types, choices, index, onChosen;
-
-export function pickType(title, known, current, callback) {
-  [types, onChosen] = [[...new Set([...known.filter((type) => type !== UNKNOWN), UNKNOWN])], callback];
-  $("#picker-title").textContent = title;
-  input.value = "";
-  dialog.showModal();
-  filter();
-  select(Math.max(0, types.indexOf(current)));
-}
-
-function filter() {
-  const typed = input.value.trim().replace(/\s+/g, " ");
+/** The choices for what was typed, best first. A type's former name leads to its present one. */
+function choicesFor(typed, names, renamed) {
+  if (!typed) return names;
   const wanted = fold(typed);
-  const rank = (type) => (fold(type) !== wanted) + !fold(type).startsWith(wanted);
-  choices = types.filter((type) => fold(type).includes(wanted)).sort((a, b) => rank(a) - rank(b));
-  if (typed && !types.some((type) => fold(type) === wanted)) choices.push(typed);
-  const options = choices.map((type, number) => {
-    const note = !types.includes(type) ? "new type" : type === UNKNOWN && "teaches only the cuts";
-    const properties = { id: `choice-${number}`, role: "option", onclick: () => choose(number) };
-    return element("li", properties, element("bdi", {}, type), note && element("small", {}, note));
-  });
-  list.replaceChildren(...options);
-  select(0);
+  const former = Object.keys(renamed).filter((old) => loosely(old) === loosely(typed));
+  const exact = names.filter((name) => loosely(name) === loosely(typed)).sort((a, b) => (b === typed) - (a === typed));
+  const same = [...exact, ...former.map((old) => renamed[old])];
+  const accented = names.filter((name) => fold(name) === wanted);
+  const near = names.filter((name) => fold(name).includes(wanted));
+  near.sort((a, b) => fold(b).startsWith(wanted) - fold(a).startsWith(wanted));
+  return [...new Set([...same, ...accented, ...(same.length ? [] : [typed]), ...near])];
 }
 
-function select(number) {
-  index = (number + choices.length) % choices.length;
-  [...list.children].forEach((option, other) => (option.ariaSelected = other === index));
-  input.setAttribute("aria-activedescendant", `choice-${index}`);
-  list.children[index].scrollIntoView({ block: "nearest" });
+/** A text box with its list of choices. */
+export class TypeBox {
+  constructor(box, onChosen) {
+    [this.input, this.list] = box.children;
+    this.onChosen = onChosen;
+    Object.assign(this.input, { role: "combobox", ariaExpanded: true, maxLength: 100, autocomplete: "off" });
+    this.input.spellcheck = false;
+    this.input.setAttribute("aria-controls", this.list.id);
+    this.list.role = "listbox";
+    this.list.addEventListener("mousedown", (event) => event.preventDefault()); // the box keeps the focus
+    this.input.addEventListener("input", () => this.filter());
+    this.input.addEventListener("keydown", (event) => {
+      const by = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
+      if (by === undefined || event.isComposing) return;
+      event.preventDefault();
+      if (by) this.select(this.index + by);
+      else if (!event.repeat && this.choice) this.onChosen(this.choice);
+    });
+    this.offer({ names: [], renamed: {} });
+  }
+
+  get choice() {
+    return this.choices[this.index];
+  }
+
+  offer({ names, renamed }, typed = "") {
+    Object.assign(this, { names: [...new Set(names)], renamed });
+    this.input.value = typed;
+    this.filter();
+  }
+
+  filter() {
+    const typed = this.input.value.normalize().trim().replace(/\s+/g, " ");
+    this.choices = choicesFor(typed, this.names, this.renamed);
+    const options = this.choices.map((name, number) => {
+      const former = name === this.renamed[typed.toLowerCase()] && name.toLowerCase() !== typed.toLowerCase();
+      const remark = former ? `was ${typed}` : !this.names.includes(name) && "new type";
+      const note = name === UNKNOWN ? "teaches only the cuts" : remark;
+      const properties = { id: `${this.list.id}-${number}`, role: "option", onclick: () => this.onChosen(name) };
+      return element("li", properties, element("bdi", {}, name), note && element("small", {}, note));
+    });
+    this.list.replaceChildren(...options);
+    this.index = -1;
+    if (typed) this.select(0);
+  }
+
+  select(number) {
+    if (!this.choices.length) return;
+    this.index = (number + this.choices.length) % this.choices.length;
+    [...this.list.children].forEach((option, other) => (option.ariaSelected = other === this.index));
+    this.input.setAttribute("aria-activedescendant", this.list.children[this.index].id);
+    this.list.children[this.index].scrollIntoView({ block: "nearest" });
+  }
 }
 
-function choose(number) {
-  dialog.close();
-  onChosen(choices[number]);
-}
-
-input.addEventListener("input", filter);
-input.addEventListener("keydown", (event) => {
-  const action = { ArrowDown: () => select(index + 1), ArrowUp: () => select(index - 1), Enter: () => choose(index) };
-  if (!action[event.key] || event.isComposing) return;
-  event.preventDefault();
-  action[event.key]();
+let onPicked;
+const box = new TypeBox($("#picker .type-box"), (name) => {
+  $("#picker").close();
+  onPicked(name);
 });
+
+/** Asks in a dialog. `known` has the `names` of the types, and what former ones were `renamed` to. */
+export function pickType(title, known, offered, callback) {
+  onPicked = callback;
+  $("#picker-title").textContent = title;
+  box.offer(known);
+  $("#picker").showModal();
+  if (box.choices.includes(offered)) box.select(box.choices.indexOf(offered));
+}

@@ -1,7 +1,7 @@
 // The current page, large, beside the one before it: what it takes to judge a cut.
 
 import * as api from "./api.js";
-import { $, classes, percent } from "./dom.js";
+import { $, classes } from "./dom.js";
 
 const dialog = $("#zoom");
 let settling;
@@ -14,7 +14,7 @@ export function toggleZoom() {
 
 function open() {
   dialog.showModal();
-  dialog.focus(); // not its first button, which would cut at Enter
+  dialog.focus(); // not its first button, which Space would press
 }
 
 export function toggleMagnified() {
@@ -44,6 +44,6 @@ export function drawZoom(bundle, cursor) {
   const [cut, doubtful, between] = [bundle.starts(cursor), bundle.isDoubtful(cursor), $("#zoom .between")];
   between.hidden = cursor === 1;
   between.className = classes({ between: true, cut, doubtful });
-  const opinion = doubtful ? `? ${percent(bundle.start_chance[cursor - 1])} for a cut` : "";
-  between.firstChild.textContent = (cut ? "New document" : "Same document") + opinion;
+  between.firstChild.textContent = (cut ? "New document" : "Same document") + (doubtful ? "?" : "");
+  $("#zoom [data-do=magnify] bdi").textContent = isMagnified() ? "Both pages" : "Full width";
 }
