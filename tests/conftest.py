@@ -5,11 +5,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from bundling import write_model
 from enclosure import enclosed
 from filelock import FileLock
 from pipelines import QUICK, small_archive
 from support import DOCSEAM, docseam
 
+from docseam import load
 from docseam.privacy import SWITCHES
 
 
@@ -75,3 +77,15 @@ def first_run(tmp_path_factory):
     run = run_once(tmp_path_factory, "first_run", start)
     assert run.status == 0, run.stderr[-4000:]
     return run
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    """The folder of a model that knows each type of `write_bundle` by one word."""
+    return write_model(tmp_path_factory.mktemp("model"))
+
+
+@pytest.fixture(scope="module")
+def splitter(model):
+    with load(model, workers=2) as splitter:
+        yield splitter

@@ -8,7 +8,7 @@ import openpyxl
 import pikepdf
 import pymupdf
 import pytest
-from bundling import write_bundle, write_model
+from bundling import write_bundle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -17,12 +17,6 @@ from printing import printed_page
 import docseam
 from docseam.parts.index import Index
 from docseam.runtime.spreadsheets import from_text
-
-
-@pytest.fixture(scope="module")
-def splitter(tmp_path_factory):
-    with docseam.load(write_model(tmp_path_factory.mktemp("model")), workers=1) as splitter:
-        yield splitter
 
 
 def pages_of(result):

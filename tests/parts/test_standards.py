@@ -8,22 +8,15 @@ from pathlib import Path
 import pikepdf
 import pymupdf
 import pytest
-from bundling import write_bundle, write_model
+from bundling import write_bundle
 from support import SHARED, needs_shared
 
-import docseam
 from docseam.pages.opening import prepare
 from docseam.parts.part import Part, write_parts
 
 INTAKE = SHARED / "data" / "intake"
 INVOICE = b"""<CrossIndustryInvoice xmlns="urn:un:unece:uncefact"><ExchangedDocument><ID>sheet3</ID></ExchangedDocument>
 </CrossIndustryInvoice>"""
-
-
-@pytest.fixture(scope="module")
-def splitter(tmp_path_factory):
-    with docseam.load(write_model(tmp_path_factory.mktemp("model")), workers=1) as splitter:
-        yield splitter
 
 
 def claims(path):

@@ -21,7 +21,6 @@ from bundling import (
     started,
     waiting_process,
     write_bundle,
-    write_model,
 )
 from clustering import HOST, s3_server, scheduler, unused_port, worker
 from distributed import Client
@@ -72,11 +71,6 @@ def client(home, optional_store):
 def address(client):
     client.wait_for_workers(2, timeout=180)
     return client.scheduler.address
-
-
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    return write_model(tmp_path_factory.mktemp("model"))
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from bundling import contents, cuts_of, found_in, sheets_in, sheets_of, write_bundle, write_model
+from bundling import contents, cuts_of, found_in, sheets_in, sheets_of, write_bundle
 from extract_msg.ole_writer import OleWriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,17 +15,6 @@ from support import SHARED, docseam, json_lines, needs_shared
 
 import docseam as library
 from docseam.splitting.unpacking import MAX_BYTES, MAX_DEPTH, MAX_FILES
-
-
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    return write_model(tmp_path_factory.mktemp("model"))
-
-
-@pytest.fixture(scope="module")
-def splitter(model):
-    with library.load(model, workers=2) as splitter:
-        yield splitter
 
 
 @pytest.fixture(scope="module")

@@ -6,24 +6,13 @@ from pathlib import Path
 
 import pymupdf
 import pytest
-from bundling import contents, sheets_in, sheets_of, write_bundle, write_model
+from bundling import contents, sheets_in, sheets_of, write_bundle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import docseam
 
 import docseam as library
 from docseam.parts.naming import Fields, templated
-
-
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    return write_model(tmp_path_factory.mktemp("model"))
-
-
-@pytest.fixture(scope="module")
-def splitter(model):
-    with library.load(model, workers=2) as splitter:
-        yield splitter
 
 
 @pytest.mark.parametrize("second", ["feb/scan.pdf", "jan/scan.tif"])

@@ -39,17 +39,6 @@ from docseam.splitting.spreading import map_files
 LONG = "iiillc" * 40
 
 
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    return write_model(tmp_path_factory.mktemp("model"))
-
-
-@pytest.fixture(scope="module")
-def splitter(model):
-    with library.load(model, workers=2) as splitter:
-        yield splitter
-
-
 def test_the_command_prints_a_line_for_each_input_and_goes_on_past_refusals(model, tmp_path):
     write_bundle(tmp_path / "a.pdf")
     write_bundle(tmp_path / "long.pdf", LONG)

@@ -28,7 +28,7 @@ IN_STORE = ("models:", "runs:")  # the URIs that only a store can answer
 _fetched: dict[tuple[str, str], Path] = {}
 
 
-class Entry(NamedTuple):
+class Registration(NamedTuple):
     """A trained model, and what its run records."""
 
     folder: Path
@@ -92,9 +92,9 @@ class Registry:
             elif model.tags.get(OWNER) != identity:
                 self.client.set_registered_model_tag(self.name, OWNER, identity)
 
-    def register(self, entry: Entry) -> int:
+    def register(self, model: Registration) -> int:
         """Log a model as a run and a version, unless one has its `content_hash`, and return the version's number."""
-        kind, key = entry.tags["architecture"], entry.tags["content_hash"]
+        kind, key = model.tags["architecture"], model.tags["content_hash"]
         with self._changing(f"register {kind}"), self._current():
             earlier = self.versions()
             if same := [version for version in earlier if version.tags.get("content_hash") == key]:
@@ -102,30 +102,30 @@ class Registry:
             experiment = self._experiment()
             for killed in self.client.search_runs([experiment], f"tags.content_hash = '{key}'"):
                 self.client.delete_run(killed.info.run_id)
-            origin = {"mlflow.source.git.commit": entry.tags["git_commit"], "mlflow.source.name": "docseam train"}
-            with mlflow.start_run(experiment_id=experiment, run_name=kind, tags={**entry.tags, **origin}) as run:
-                mlflow.log_params({"model": kind, **entry.settings})  # the UI compares runs by their parameters
-                mlflow.log_metrics(dict(entry.metrics))
-                for losses in map(dict, entry.losses):
+            origin = {"mlflow.source.git.commit": model.tags["git_commit"], "mlflow.source.name": "docseam train"}
+            with mlflow.start_run(experiment_id=experiment, run_name=kind, tags={**model.tags, **origin}) as run:
+                mlflow.log_params({"model": kind, **model.settings})  # the UI compares runs by their parameters
+                mlflow.log_metrics(dict(model.metrics))
+                for losses in map(dict, model.losses):
                     mlflow.log_metrics(losses, step=int(losses.pop("epoch")))
-                for name, content in entry.files.items():
+                for name, content in model.files.items():
                     mlflow.log_dict(content, name)
-                logged = packaging.log_model(entry.folder)
+                logged = packaging.log_model(model.folder)
             # Made with its tags in one step, so that a killed run leaves no version that cannot be found.
             made = self.client.create_model_version(
-                self.name, logged.model_uri, run.info.run_id, dict(entry.tags), model_id=logged.model_id
+                self.name, logged.model_uri, run.info.run_id, dict(model.tags), model_id=logged.model_id
             )
             if earlier and earlier[0].folder and (folder := self._folder(int(made.version))):
                 packaging.share_archive(folder, earlier[0].folder)
         return int(made.version)
 
-    def entry(self, version: Version) -> Entry:
+    def registration(self, version: Version) -> Registration:
         """Return what another store needs to register a version."""
         with self._explained(f"fetch {version}"):
             run = self.client.get_run(version.run).data
         tags = {key: value for key, value in version.tags.items() if key not in ("decision", "replaced", "won")}
         files = {name: self.attached(version, name) for name in (DOCUMENTS, RENAMES)}
-        return Entry(self.folder_of(version), tags, run.params, run.metrics, files)
+        return Registration(self.folder_of(version), tags, run.params, run.metrics, files)
 
     def log_study(self, name: str, metrics: Mapping[str, float], files: list[Path]) -> None:
         """Log a run that has results but no model."""

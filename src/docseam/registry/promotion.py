@@ -48,7 +48,7 @@ def bring_champion(server: Registry) -> None:
     own = Registry(server.workspace, own=True)
     champion = champion_of(own.versions())
     if champion and _hash(champion) not in read_record(server.workspace).rolled_back:
-        number = server.register(own.entry(champion))
+        number = server.register(own.registration(champion))
         replace_champion(server, champion._replace(number=number), None)
 
 

@@ -6,7 +6,7 @@ import yaml
 from docseam.pipeline import data
 from docseam.pipeline.versioning import git
 from docseam.registry import promotion
-from docseam.registry.client import DOCUMENTS, RENAMES, Entry, Registry
+from docseam.registry.client import DOCUMENTS, RENAMES, Registration, Registry
 from docseam.registry.naming import NAME
 from docseam.registry.record import Record, new_identity, read_record, write_record
 from docseam.registry.refs import model_hash
@@ -37,7 +37,7 @@ def run(params: Params) -> str:
         }
         metrics = {f"{part}/{metric}": value for part, values in scores.items() for metric, value in values.items()}
         losses = read_json(folder / "history.json") if (folder / "history.json").exists() else []
-        versions[name] = registry.register(Entry(folder / "final", tags, settings, metrics, files, losses))
+        versions[name] = registry.register(Registration(folder / "final", tags, settings, metrics, files, losses))
     write_json(data.REGISTERED, versions)
     listed = ", ".join(f"{name} is {number}" for name, number in versions.items())
     renamed = "" if registry.name == NAME else f" (of {registry.name}, as {NAME} is another workspace's)"
