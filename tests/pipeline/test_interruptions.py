@@ -3,6 +3,7 @@
 import shlex
 import signal
 import subprocess
+from functools import partial
 
 import psutil
 from pipelines import QUICK, tool
@@ -17,14 +18,15 @@ MINE = {"data/mine.csv": "a,b", "reports/q3/summary.md": "# Q3", "reports/figure
 
 def stop_at(command, moment, how, meanwhile=lambda: None):
     """Signal the command itself, once the stage that is named `moment` has a process. All others must follow."""
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         assert any(line.startswith("[") and moment in line for line in process.stderr), f"it ended before {moment}"
         family = until(lambda: process.children(recursive=True))
         process.suspend()
         meanwhile()
         process.send_signal(how)
         process.resume()
-        assert "Traceback" not in process.stderr.read()
+        assert "Traceback" not in process.stderr.read() and process.wait() != 0
     until(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in family))
 
 

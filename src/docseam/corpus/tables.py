@@ -49,6 +49,8 @@ def read_rows(path: Path, required: tuple[str, ...], one_of: tuple[str, ...] = (
 def _row(place: str, names: list[str], cells: list[str]) -> Row:
     if any(cells[len(names) :]):
         raise CheckFailed(f"{place}: more cells than columns; put quotes around a cell that holds the separator")
+    if any("\0" in cell for cell in cells):
+        raise CheckFailed(f"{place}: holds a NUL character, so the file is damaged or is UTF-16 without its mark")
     row = dict(zip(names, cells + [""] * len(names), strict=False))
     for name in row.keys() & GUARDED:
         if FORMULA_ERROR.fullmatch(row[name]):
