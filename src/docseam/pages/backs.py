@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from docseam.ocr.engine import Engine, OcrSettings, load_engine, mean_confidence
+from docseam.ocr.engine import Engine, OcrSettings, corners_in, load_engine, mean_confidence
 from docseam.pages.ink import FAINTEST, STRONGEST, Marks, middle_of
 from docseam.pages.upright import read_upright, sample
 
@@ -14,22 +14,23 @@ def without_show_through(grey: np.ndarray, settings: OcrSettings) -> np.ndarray:
     """Return the grey picture of a page, less the other side's print if the page has little of its own."""
     if _is_faint(grey):
         marks = Marks(grey)
-        if (level := marks.usual_level()) and _lie_behind(marks, level, load_engine(settings)):
-            return marks.standing_out(level)
+        if (level := marks.usual_level()) and (behind := _level_behind(marks, level, load_engine(settings))):
+            return marks.standing_out(behind)
     return grey
 
 
-def _lie_behind(marks: Marks, level: float, engine: Engine) -> bool:
-    """A single line must read better in a mirror. Many faint ones may also be unreadable either way."""
+def _level_behind(marks: Marks, level: float, engine: Engine) -> float:
+    """The contrast of the other side's print, or 0. A single line must be plain to read in a mirror."""
     many = marks.fill_lines(level)
     if many and level < FAINT and marks.are_blurred(level):
-        return True
+        return level
     enhanced = marks.enhanced(level)
-    mirrored = mean_confidence(read_upright(engine, np.ascontiguousarray(enhanced[:, ::-1]), sample)[1])
-    if many and mirrored > PLAIN:
-        return True
-    straight = mean_confidence(read_upright(engine, enhanced, sample)[1])
-    return (many and level < BARELY and straight < UNREAD) or mirrored > max(straight + BETTER, 0 if many else PLAIN)
+    turns, lines = read_upright(engine, np.ascontiguousarray(enhanced[:, ::-1]), sample)
+    mirrored = mean_confidence(lines)
+    straight = 0 if many and mirrored > PLAIN else mean_confidence(read_upright(engine, enhanced, sample)[1])
+    if mirrored > max(straight + BETTER, 0 if many else PLAIN):
+        return min(level, marks.level_of(corners_in([line for line in lines if line.words]), turns))
+    return level if many and level < BARELY and straight < UNREAD else 0
 
 
 def _is_faint(grey: np.ndarray) -> bool:

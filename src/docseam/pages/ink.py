@@ -45,11 +45,18 @@ class Marks:
         self.floor = max(FAINTEST, 6 * grain)
 
     def usual_level(self) -> float:
-        """Return the contrast of the darker among the faint marks within the margins, or 0 if there are none."""
+        """Return the contrast that most lines of faint marks reach within the margins, or 0 if there are none."""
         marks = middle_of(self.contrast)
-        near_dark = cv2.dilate((marks > STRONGEST).view(np.uint8), self._square(SPECK))
-        marks = marks[(marks > self.floor) & (near_dark == 0)]
-        return float(np.percentile(marks, 90)) if marks.size else 0.0
+        faint = (marks > self.floor) & (cv2.dilate((marks > STRONGEST).view(np.uint8), self._square(SPECK)) == 0)
+        step = round(BROADEST_STROKE * self.scale)
+        bands = (marks[top : top + step][faint[top : top + step]] for top in range(0, len(marks), step))
+        return float(np.median([np.percentile(band, 90) for band in bands if band.size > step] or [0]))
+
+    def level_of(self, lines: np.ndarray, turns: int) -> float:
+        """Return the contrast of the lines that have these corners in the mirror, once that is so often turned."""
+        mirror = np.rot90(self.contrast[:, ::-1], turns)
+        peaks = [np.percentile(inside, 99) for line in lines if (inside := mirror[self._box(line)]).size]
+        return max(self.floor, float(np.median(peaks or [0])))
 
     def fill_lines(self, level: float) -> bool:
         """Return whether the marks of about that contrast take up several lines."""
