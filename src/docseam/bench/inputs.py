@@ -11,7 +11,7 @@ import pikepdf
 
 from docseam.bench.figures import Unavailable
 from docseam.errors import InputRefused, UsageError
-from docseam.pages.layer import read_layer
+from docseam.pages.layer import read_layer, text_of
 from docseam.pages.opening import Input, prepare
 from docseam.pages.page import ReadSettings
 from docseam.pages.render import draw
@@ -79,7 +79,7 @@ def _kinds(source: Input, numbers: Sequence[int], settings: ReadSettings) -> lis
     with source.open() as document:
         for number in numbers:
             drawing = document[number].get_displaylist()
-            layer, lost = without_garbage(read_layer(drawing), drawing, settings.ocr)
+            layer, lost = without_garbage(read_layer(drawing, text_of(drawing)), drawing, settings.ocr)
             kinds.append(SCANNED if lost or needs_ocr(layer, drawing, settings.few_words) else DIGITAL)
     return kinds
 

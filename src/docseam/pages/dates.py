@@ -24,7 +24,7 @@ _NAMES = (
     "december dezember décembre decembre diciembre dicembre dezembro grudnia декабря dec dez déc dic",
 )
 MONTHS = {name: number for number, names in enumerate(_NAMES, 1) for name in names.split()}
-_WORD, _YEAR, _DAY = r"[^\W\d_]{3,12}", r"(?:19|20)\d\d", r"(?P<day>\d\d?)(?:st|nd|rd|th|er|e|º|°)?"
+_WORD, _YEAR, _DAY = r"[^\W\d_]{3,12}", r"(?:19|20)\d\d", r"(?P<day>\d\d?|[123]o(?=th))(?:st|nd|rd|th|er|e|º|°)?"
 SPELLINGS = tuple(
     re.compile(rf"(?<![\d/.-]){spelling}(?![\d/]|[.-]\d)")
     for spelling in (
@@ -39,21 +39,23 @@ ANY_YEAR = re.compile(r"\d(?:[09]\d\d|[./-] ?\d\d? ?[./-] ?\d\d|[ /-]?[a-z]{3}[ 
 # What precedes a date, and says that it is the document's own or that it is not.
 OWN = re.compile(
     r"(?:\bdated?|datum|\bdata|fecha|\bsent|verzonden|gesendet|envoyé|enviado|issued?|filed|decided"
-    r"|дата|日期)\b\W*"
+    r"|generated|дата|日期)\b\W*"
     r"(?:(?:of issue|issued|prepared|on|as of|le|el|am|op)\b\W*)?"
     r"(?:[^\W\d]{2,9}(?:day|dag|tag|di)\W*|[a-z]{2,3}[,.] )?$"
 )
 ENACTED = re.compile(
-    r"\b(?:as of|made|entered into|effective|held|met|meeting|adopted|vergadering|gehouden|sitzung|séance|sesión)\b"
+    r"\b(?:as of|dated|made|entered into|effective|held|met|meeting|adopted"
+    r"|vergadering|gehouden|sitzung|séance|sesión)\b"
     r"[^.;]{0,40}$"
 )
 OTHER = re.compile(
     r"(?:\bdue|birth|\bborn|\bdob|expir|\bexp\b|\bomb\b|\brev\b|revis|\bvalid|until|through|\bthru|\bsince|period"
     r"|deadline|\bstart|\bend(?:ing)?\b|deliver|\bship|\border date|\bflight|argued|\bprint|before|\bby\b"
-    r"|\bnext|previous|\byour"
+    r"|\bnext|previous|\byour|beginning|commenc|\bfrom $|\beff\b"
     r"|gebo|verval|uiterlijk|\btot\b|\bt/m|vanaf|sinds|ingang|\blever|\buw\b|fällig|geburt|\bbis\b|liefer|leistung|\bihr"
     r"|naissance|échéance|jusqu|livraison|\bvotre|nacimiento|vencimiento|\bhasta)[^\d]{0,22}$"
 )
+TIME = re.compile(r"\W{1,3}\d\d?:\d\d")  # a till or a program prints one after the date, wherever that is
 RANGE = re.compile(r"\d ?(?:-|–|to|t/m|tot|bis|au|al|through|thru) ?$")
 AMERICAN = re.compile(r"\$|, [a-z]{2}\.? \d{5}\b|\(\d{3}\) ?\d{3}-\d{4}|\b\d{3}-\d{3}-\d{4}")
 NOT_AMERICAN = re.compile(r"[€£ñ]|\b(?:het|een|und|der|les|des|los|las|del|fecha|datum|gst|vat|abn)\b")
@@ -107,10 +109,10 @@ def _score(layout: Layout, mention: Mention) -> float:
         or re.match(r" ?(?:-|–|to|t/m|bis|through) ?(?:\d+[/.-]|[a-z]+ \d)", after)
     ):
         return 0
-    if OWN.search(label) and len(before) < 45:
+    if OWN.search(label) and len(before) < (20 if "dated" in before else 45):
         return 4 - 2 * top
     if rest < 28:  # as in a dateline or under a title
-        return (3 if rest < 18 else 2.5) - 3 * top
+        return (3 if rest < 18 else 2.5) - 3 * top + bool(TIME.match(after)) * top
     return 2 - 2 * top if ENACTED.search(f"{layout.lower[row - 1] if row else ''} {before}") else 1.2 - 2 * top
 
 
@@ -119,7 +121,8 @@ def _as_date(parts: dict[str, str], layout: Layout, mentions: list[Mention]) -> 
     if year < 100:
         year += 2000 if year < 50 else 1900
     if "first" not in parts:
-        return datetime.date(year, MONTHS.get(parts.get("name", "")) or int(parts["month"]), int(parts["day"]))
+        day = int(parts["day"].replace("o", "0"))  # as OCR reads "10TH"
+        return datetime.date(year, MONTHS.get(parts.get("name", "")) or int(parts["month"]), day)
     day, month = int(parts["first"]), int(parts["second"])
     if month > 12 or (day <= 12 and parts["gap"] != "." and _month_comes_first(layout, mentions)):
         day, month = month, day

@@ -6,7 +6,7 @@ import numpy as np
 
 from docseam.pages.dates import date_of
 from docseam.pages.page import Line, Page, ReadSettings
-from docseam.pages.titles import title_of, title_rows
+from docseam.pages.titles import title_in, title_rows
 
 SHORT_LINE, BUDGET = 16, 60  # in line heights: the most that a dateline has, and that is read in search of one
 
@@ -20,25 +20,23 @@ def heading_of(page: Page, image: np.ndarray | None, settings: ReadSettings) -> 
     """Return the page's heading. `image` is the picture that it was read from, if it is a scan."""
     if page.blank:
         return Heading()
-    date = date_of(page.layout)
-    if page.glanced and image is not None and (wanted := _wanted(page, date is None)):
+    date, rows = date_of(page.layout), title_rows(page.layout)
+    if page.glanced and not page.fault and image is not None and (wanted := _wanted(page, rows, date is None)):
         from docseam.pages.scan import read_further
 
         page = read_further(page, image, wanted, settings)
-        date = date or date_of(page.layout)
-    return Heading(title_of(page.layout), date)
+        date, rows = date or date_of(page.layout), title_rows(page.layout)
+    return Heading(title_in(page.layout, rows), date)
 
 
-def _wanted(page: Page, undated: bool) -> list[Line]:
+def _wanted(page: Page, title: list[int], undated: bool) -> list[Line]:
+    """The rest of the title. Failing a title or a date, also large or short lines that a glance passed over."""
     layout = page.layout
-    wanted = [line for row in title_rows(layout) for line in layout.lines[row] if _unfinished(line)]
-    if undated and layout.numbers.number < 2:
-        upper = [line for line in page.lines if line.top < 0.4 and _unfinished(line) and line not in wanted]
-        lengths = np.array([page.length_of(line) for line in upper])
-        short = (lengths > 3) & (lengths < SHORT_LINE)
-        wanted += [upper[at] for at in np.flatnonzero(short & (np.cumsum(lengths * short) < BUDGET))]
+    wanted = [line for row in title for line in layout.lines[row] if line.unfinished]
+    if (undated or not title) and layout.numbers.number < 2:
+        upper = [line for line in page.lines if line.top < 0.4 and not line.text]
+        tall = [line for line in upper if not title and line.bottom - line.top > 1.2 * layout.line_height]
+        short = [line for line in upper if line not in tall and 3 < page.length_of(line) < SHORT_LINE]
+        lengths = np.cumsum([page.length_of(line) for line in tall + short])
+        wanted += (tall + short)[: lengths.searchsorted(BUDGET)]
     return wanted
-
-
-def _unfinished(line: Line) -> bool:
-    return not line.text or bool(line.words and line.words[-1].end - line.words[0].start < 0.93)

@@ -12,6 +12,7 @@ from docseam.pages.layout import Layout
 
 THUMBNAIL = (60, 90)  # width, height
 LEFT_BLANK = re.compile(r"(?i)(intentional|opzettelijk|bewust|absichtlich|intentionnel).{0,30}(blan|lee[gr]|vide)")
+BEYOND_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")
 MARGIN = 0.14  # the share of a page, at each side, where its number may stand
 # What can keep a page from being read, in words that follow "page 2".
 DAMAGED, ILLEGIBLE = "is damaged", "could not be read"
@@ -43,6 +44,11 @@ class Line(NamedTuple):
         return self.bottom - self.top > 0.15 and self.right - self.left > 0.15
 
     @property
+    def unfinished(self) -> bool:
+        """Whether a glance passed it over, or read only a stretch of it."""
+        return not self.text or bool(self.words and self.words[-1].end - self.words[0].start < 0.93)
+
+    @property
     def numeral(self) -> bool:
         """Whether it may be a page's number: it lies in the margin and has hardly a letter."""
         outside = min(self.bottom, self.right, 1 - self.top, 1 - self.left) < MARGIN
@@ -71,6 +77,12 @@ class Page:
     @cached_property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines if line.text)
+
+    @property
+    def latin(self) -> bool:
+        """Whether most of its first letters are."""
+        start = self.text[:400]
+        return start.isascii() or 2 * len(BEYOND_LATIN.findall(start)) <= sum(map(str.isalpha, start))
 
     def length_of(self, line: Line) -> float:
         """Return a line's length in its own heights, each of which holds a little over two characters."""

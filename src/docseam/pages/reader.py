@@ -1,6 +1,5 @@
 """Turns a PDF page into a Page, by its text layer where that will do and by OCR where not."""
 
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import pymupdf
 
 from docseam.ocr.engine import mean_confidence
 from docseam.pages.damage import lost_content
-from docseam.pages.layer import read_layer, turned_boxes
+from docseam.pages.layer import read_layer, text_of, turned_boxes
 from docseam.pages.page import DAMAGED, Line, Page, ReadSettings
 from docseam.pages.render import draw
 from docseam.pages.separators import is_separator
@@ -50,17 +49,20 @@ def _read(
     source: pymupdf.Page, drawing: pymupdf.DisplayList, settings: ReadSettings, whole: bool
 ) -> tuple[Page, np.ndarray | None]:
     layer, doubted, pasted, pictures = None, False, False, source.get_images()
-    if not pictures or source.get_fonts() or source.first_annot or source.first_widget:
-        layer, lost = without_garbage(read_layer(drawing), drawing, settings.ocr)
-        pictured = any(min(picture[2:4]) >= LARGE_PICTURE for picture in pictures)
+    pictured = any(min(picture[2:4]) >= LARGE_PICTURE for picture in pictures)
+    if (text := text_of(drawing)) or not pictures:
+        layer, lost = without_garbage(read_layer(drawing, text), drawing, settings.ocr)
         if not ((lost and layer.lines) or needs_ocr(layer, drawing, settings.few_words)):
             doubted = looks_misread(layer, pictured)
             pasted = pictured and not doubted and has_pasted_scan(layer, source, drawing)
             if not (doubted or pasted):
                 return layer, None
     from docseam.pages import scan  # digital files need not load OpenCV
+    from docseam.pages.pictures import decoded
 
-    image, size = draw(drawing, WHOLE_DPI if whole else GLANCE_DPI), (source.rect.width, source.rect.height)
+    dpi, size = WHOLE_DPI if whole else GLANCE_DPI, (source.rect.width, source.rect.height)
+    if layer or (image := decoded(source, dpi)) is None:
+        image = draw(drawing, dpi)
     page = scan.read_scan(scan.erased(image, layer) if layer and pasted else image, size, settings, whole)
     if layer is None or not layer.lines or (looks_misread(layer, pictured) and is_outdone(layer, page)):
         return page, image
@@ -86,13 +88,17 @@ def _has_ink(page: Page, grey: np.ndarray) -> bool:
 
 
 def look_again(source: pymupdf.Page, settings: ReadSettings, whole: Page | None = None) -> Page:
-    """Every line of a scan: skimmed if it is clean, and else read whole, unless that is given."""
-    first = read_page(source, settings, whole=False)
-    if not first.glanced:
+    """Return every line of a scan: skimmed if it is clean, and else read whole, unless that is given."""
+    first, image = look(source, settings, whole=False)
+    if image is None or not first.glanced:
         return first
-    if mean_confidence(first.lines) >= CLEAN:
-        return read_page(source, replace(settings, glance=sys.maxsize), whole=False)
-    return whole or read_page(source, settings)
+    if first.fault or mean_confidence(first.lines) < CLEAN:
+        return whole or read_page(source, settings)
+    from docseam.pages.scan import read_further
+
+    return replace(
+        read_further(first, image, [line for line in first.lines if line.unfinished], settings), glanced=False
+    )
 
 
 def _merged(layer: Page, page: Page) -> tuple[list[Line], list[Line]]:

@@ -10,10 +10,14 @@ LONGEST_SIDE = 16_000
 
 
 def draw(page: pymupdf.Page | pymupdf.DisplayList, dpi: float) -> np.ndarray:
-    """RGB, with as many pixels as a letter sheet has at `dpi`: posters and mis-tagged photos cost no more."""
-    area = pymupdf.Rect(page.rect)
-    zoom = min(dpi * math.sqrt(LETTER_INCHES / area.get_area()), LONGEST_SIDE / max(area.width, area.height))
+    """Return the page in RGB."""
+    zoom = zoom_for(pymupdf.Rect(page.rect), dpi)
     return _pixels(page, pymupdf.Matrix(zoom, zoom))
+
+
+def zoom_for(area: pymupdf.Rect, dpi: float) -> float:
+    """Return the zoom that gives a page the pixels of a letter sheet at `dpi`, so that posters cost no more."""
+    return min(dpi * math.sqrt(LETTER_INCHES / area.get_area()), LONGEST_SIDE / max(area.width, area.height))
 
 
 def draw_exactly(page: pymupdf.Page | pymupdf.DisplayList, width: int, height: int) -> np.ndarray:

@@ -16,6 +16,7 @@ from docseam.pages.glance import glance
 from docseam.pages.ink import has_ink
 from docseam.pages.legibility import Legibility
 from docseam.pages.page import ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings
+from docseam.pages.pictures import halved
 from docseam.pages.upright import LEGIBLE, read_upright, turned
 
 NOISE = 0.25  # a line with less confidence is a smudge or a signature
@@ -70,7 +71,9 @@ def read_further(page: Page, image: np.ndarray, lines: Sequence[Line], settings:
     """Return the page with these of its lines, which a glance passed over or cut short, read in full."""
     grey = turned(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), page.turns)
     places = places_of(replace(page, lines=tuple(lines)), grey)
-    found = load_engine(settings.ocr).read(grey, partial(glance, math.inf), places)
+    engine = load_engine(settings.ocr)
+    engine = (not page.latin and engine.for_any_script) or engine
+    found = engine.read(grey, partial(glance, math.inf), places)
     read = {line: line._replace(text=_text(new), words=new.words) for line, new in zip(lines, found, strict=True)}
     return replace(page, lines=tuple(read.get(line, line) for line in page.lines))
 
@@ -98,10 +101,7 @@ def _text(line: OcrLine) -> str:
 def shrunk(image: np.ndarray, turns: int) -> np.ndarray:
     """The upright thumbnail."""
     size = THUMBNAIL[::-1] if turns % 2 else THUMBNAIL
-    while min(image.shape[0] / size[1], image.shape[1] / size[0]) >= 4:  # halving is the fast path
-        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
-        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.ascontiguousarray(np.rot90(cv2.resize(image, size, interpolation=cv2.INTER_AREA), turns))
+    return turned(cv2.resize(halved(image, size, 4), size, interpolation=cv2.INTER_AREA), turns)
 
 
 def places_of(page: Page, image: np.ndarray) -> np.ndarray:

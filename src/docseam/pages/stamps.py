@@ -16,7 +16,9 @@ from docseam.pages.trust import shows_more
 FAX_EDGE, EDGE = 0.045, 0.09  # shares of the page's height
 TIME = re.compile(r"\d ?: ?\d\d")
 FAX = re.compile(r"(?i)fax|\b(?:from|to|van|aan|von|an|de) ?[:-]|\d{3}[ )-]{0,2}\d{4}|\bp\.? ?\d")
-BATES = re.compile(r"(?:[A-Z][A-Za-z._ -]{1,24})?((?<=\D)\d{4,10}|\d{6,10})(?: [A-Z -]{5,30})?")
+BATES = re.compile(
+    r"(?:[A-Z][A-Z._ -]{1,24}|[A-Z][A-Za-z._ -]{1,24}(?=0))?((?<=\D)\d{5,10}|0\d{3,9}|\d{6,10})(?: [A-Z -]{5,30})?"
+)
 UNNUMBERED = 3  # so many of a bundle's first pages may go uncounted
 THROUGHOUT = 0.75  # of a file's pages: OCR misreads some stamps
 

@@ -1,6 +1,5 @@
 """What a result tells of a page, beside what the model makes of it."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -8,7 +7,6 @@ from typing import NamedTuple
 from docseam.pages.heading import Heading
 from docseam.pages.page import DAMAGED, ILLEGIBLE, Page
 
-BEYOND_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")
 REMEDIES = {
     DAMAGED: "some or all of it is missing, so get a new copy",
     ILLEGIBLE: "it has handwriting, very poor print or a script that the OCR engine lacks",
@@ -29,10 +27,8 @@ class Note(NamedTuple):
 
 def note_of(page: Page, heading: Heading) -> Note:
     """Return what is kept of a page until its file is decided."""
-    start = page.text[:400]
-    latin = start.isascii() or 2 * len(BEYOND_LATIN.findall(start)) <= sum(map(str.isalpha, start))
     counts = not (page.separator or (page.ocr and not page.lines and page.blank))
-    return Note(page.separator, page.ocr, page.turns, page.fault, latin, *page.layout.numbers[:2], counts, heading)
+    return Note(page.separator, page.ocr, page.turns, page.fault, page.latin, *page.layout.numbers[:2], counts, heading)
 
 
 def warning_of(page: int, fault: str) -> str:

@@ -1,0 +1,110 @@
+"""Decodes a page that is one picture and nothing else, in a third of the time that drawing it takes."""
+
+import io
+import re
+
+import cv2
+import numpy as np
+import pymupdf
+from PIL import Image
+
+from docseam.pages.limits import MAX_IMAGE_PIXELS
+from docseam.pages.render import zoom_for
+
+_MATRIX = rb"(?:[-+]?(?:\d+\.?\d*|\.\d+)\s+){6}"
+_ONE_PICTURE = re.compile(rb"\s*(?:q\s+|[01] g\s+|%scm\s*)+/([\w.-]+)\s+Do(?:\s+Q)*\s*" % _MATRIX)
+_PLAIN_KEYS = {"Type", "Subtype", "Name", "Width", "Height", "BitsPerComponent", "ColorSpace", "Length", "Filter"}
+_HARMLESS_KEYS = {"DecodeParms", "Interpolate", "Intent", "Metadata"}
+_BROKEN_SCAN = re.compile(rb"\xff[^\0\xc4\xd0-\xda\xdd\xff]")  # a marker that cannot come among a JPEG's pixels
+_SLACK = 0.003  # the share of the page by which the picture may miss its edges
+
+
+def decoded(page: pymupdf.Page, dpi: float) -> np.ndarray | None:
+    """Return the page in RGB as `draw` would give it, or None if there is more to it than one plain, whole picture."""
+    found = None if page.first_annot or page.first_widget else _ONE_PICTURE.fullmatch(page.read_contents())
+    if not found:
+        return None
+    place = page.transformation_matrix * page.rotation_matrix
+    for numbers in re.findall(rb"(%s)cm" % _MATRIX, found[0]):
+        place = pymupdf.Matrix(*map(float, numbers.split())) * place
+    a, b, c, d, *_ = place
+    covers = np.allclose(pymupdf.Rect(0, 0, 1, 1) * place, page.rect, atol=_SLACK * page.rect.width)
+    if not covers or min(abs(a) + abs(d), abs(b) + abs(c)) > 0.01:
+        return None
+    sideways, target = abs(a) < abs(b), (page.rect * zoom_for(page.rect, dpi)).irect
+    size = (target.height, target.width) if sideways else (target.width, target.height)
+    pixels = _pixels(page, found[1].decode(), size)
+    if pixels is None:
+        return None
+    # A picture's first row lies at the top of its unit square.
+    pixels, across, down = _resized(pixels, size), (-c if sideways else a), (b if sideways else -d)
+    pixels = cv2.transpose(pixels) if sideways else pixels
+    for axis, direction in enumerate((down, across)):
+        pixels = cv2.flip(pixels, axis) if direction < 0 else pixels
+    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else np.ascontiguousarray(pixels)
+
+
+def _pixels(page: pymupdf.Page, name: str, size: tuple[int, int]) -> np.ndarray | None:
+    document = page.parent
+    kind, reference = document.xref_get_key(page.xref, f"Resources/XObject/{name}")
+    if kind != "xref" or not 0 < (xref := int(reference.split()[0])) < document.xref_length():
+        return None
+    keys = set(document.xref_get_keys(xref)) - _HARMLESS_KEYS
+    if not keys <= _PLAIN_KEYS:
+        return None
+    stated = {key: document.xref_get_key(xref, key)[1].strip("[/ ]") for key in _PLAIN_KEYS}
+    if not (stated["Width"] + stated["Height"]).isdecimal():
+        return None
+    width, height, colours = int(stated["Width"]), int(stated["Height"]), _colours(document, xref)
+    if not (colours and 0 < width * height <= MAX_IMAGE_PIXELS // 3):
+        return None
+    if stated["Filter"] == "DCTDecode":
+        return _jpeg(document.xref_stream_raw(xref), size) if "DecodeParms" not in document.xref_object(xref) else None
+    bits = {"1": 1, "8": 8}.get(stated["BitsPerComponent"])
+    if not bits or "JPX" in stated["Filter"] or (bits, colours) == (1, 3):
+        return None
+    samples, row = np.frombuffer(document.xref_stream(xref) or b"", np.uint8), -(-width * colours * bits // 8)
+    if len(samples) < row * height:
+        return None
+    rows = samples[: row * height].reshape(height, row)
+    if bits == 1:
+        return np.negative(np.unpackbits(rows, axis=1, count=width))  # as a byte, -1 is white
+    return rows.reshape(height, width, 3) if colours == 3 else rows
+
+
+def _colours(document: pymupdf.Document, xref: int) -> int:
+    """1 for grey and 3 for RGB, or 0 if the samples are neither."""
+    kind, space = document.xref_get_key(xref, "ColorSpace")
+    if kind == "xref":
+        space = document.xref_object(int(space.split()[0]))
+    if profile := re.match(r"\[\s*/ICCBased\s+(\d+)", space):
+        return {"1": 1, "3": 3}.get(document.xref_get_key(int(profile[1]), "N")[1], 0)
+    return {"/DeviceGray": 1, "/DeviceRGB": 3}.get(space.strip(), 0)
+
+
+def _jpeg(data: bytes, size: tuple[int, int]) -> np.ndarray | None:
+    """Pillow passes over damage in silence, so what may be damaged is left to MuPDF, which reports it."""
+    start = data.rfind(b"\xff\xda")
+    if start < 0 or _BROKEN_SCAN.search(data, start) or data.find(bytes(256), start) > 0:
+        return None
+    try:
+        with Image.open(io.BytesIO(data), formats=["JPEG"]) as image:
+            image.draft(None, size)
+            return np.asarray(image) if image.mode in ("L", "RGB") else None
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        return None
+
+
+def _resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    pixels = halved(pixels, size, 1.9)
+    # Averaging keeps the thin strokes of a black and white scan. Colour scans are smooth enough without it.
+    averaged = pixels.ndim == 2 and min(pixels.shape[1] / size[0], pixels.shape[0] / size[1]) > 1.15
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if averaged else cv2.INTER_LINEAR)
+
+
+def halved(image: np.ndarray, size: tuple[int, int], ratio: float) -> np.ndarray:
+    """Return the picture halved, which is the fast way to shrink it, while it is so many times as large as `size`."""
+    while min(image.shape[0] / size[1], image.shape[1] / size[0]) >= ratio:
+        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
+        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return image

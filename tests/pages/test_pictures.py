@@ -1,0 +1,59 @@
+"""A page that is one picture decodes as it is drawn."""
+
+import numpy as np
+import pymupdf
+import pytest
+from PIL import Image
+from sheets import encoded
+
+from docseam.pages.opening import prepare
+from docseam.pages.pictures import decoded
+from docseam.pages.render import draw
+
+KINDS = [("1", "TIFF"), ("L", "PNG"), ("RGB", "PNG"), ("L", "JPEG"), ("RGB", "JPEG")]
+
+
+@pytest.fixture
+def scan(tmp_path):
+    def scan(mode="L", kind="JPEG", orientation=1, size=(301, 420)):
+        blocks = np.random.default_rng(0).integers(0, 256, (5, 4, 3), np.uint8)
+        image = Image.fromarray(blocks).resize(size, Image.Resampling.NEAREST).convert(mode, dither=Image.Dither.NONE)
+        (exif := Image.Exif())[274] = orientation
+        (tmp_path / "in").write_bytes(encoded(image, kind, exif=exif))
+        return prepare(tmp_path / "in", tmp_path).open()[0]
+
+    return scan
+
+
+def difference(page, dpi):
+    return np.abs(decoded(page, dpi).astype(int) - draw(page, dpi)).mean()
+
+
+@pytest.mark.parametrize(("mode", "kind"), KINDS)
+@pytest.mark.parametrize("dpi", [15, 28, 50])
+def test_every_kind_of_picture_at_any_scale(scan, mode, kind, dpi):
+    assert difference(scan(mode, kind), dpi) < 2
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("flag", [0, 90, 180])
+def test_however_it_is_turned_or_mirrored(scan, orientation, flag):
+    page = scan(orientation=orientation)
+    page.set_rotation(flag)
+    assert difference(page, 28) < 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda page: page.insert_text((20, 20), "Received"),
+        lambda page: page.draw_rect((20, 20, 90, 40), fill=0),
+        lambda page: page.add_redact_annot((20, 20, 90, 40)),
+        lambda page: page.set_cropbox(pymupdf.Rect(0, 0, 200, 200)),
+        lambda page: page.parent.xref_set_key(page.get_images()[0][0], "Decode", "[1 0]"),
+    ],
+    ids=["text", "box", "annotation", "cropped", "inverted"],
+)
+def test_anything_more_is_left_to_be_drawn(scan, change):
+    change(page := scan())
+    assert decoded(page, 28) is None
