@@ -108,8 +108,13 @@ class PartWriter:
             if any("not found in file" in message for message in self.pdf.get_warnings()):
                 self.warnings.add(HOLE_WARNING)
             out.trailer[PART_MARK] = Name("/" + self._fingerprint(out) if encrypted else "/plain")
+            compact = not pdfa.startswith("1")  # PDF/A-1 has no object streams
+            if not in_place:  # qpdf writes a few bytes at a time, which is slow through Python
+                self._save(out, held := io.BytesIO(), encrypted, compact)
+                path.write_bytes(held.getbuffer())
+                return
             with _PatientWriter(io.FileIO(path, "w")) as file:
-                self._save(out, file, encrypted, compact=not pdfa.startswith("1"))  # PDF/A-1 has no object streams
+                self._save(out, file, encrypted, compact)
             if file.failure:
                 raise file.failure
 
