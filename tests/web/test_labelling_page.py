@@ -10,6 +10,8 @@ from support import copy_workspace, until
 
 from docseam.demo.archive import write_archive
 
+TRAIN_EXTRA = ("prefect", "dvc", "mlflow", "torch", "sklearn", "scipy", "pandas", "pyarrow", "ruamel")
+
 
 def kind_of(name):
     return name.rpartition("_")[0]
@@ -36,10 +38,11 @@ def rename(tab, old, new):
     expect(tab.locator("#last")).to_contain_text(re.compile(f"{re.escape(old)} (in)?to {re.escape(new)}"))
 
 
-def test_a_heap_is_named_in_groups(visit, tmp_path):
+def test_a_heap_is_named_in_groups_on_the_plain_install(visit, tmp_path):
     write_archive(tmp_path / "heap", types=3, per_type=8, scanned=0)
     kinds = sorted(folder.name for folder in (tmp_path / "heap").iterdir())
-    with serve(tmp_path / "workspace") as server:
+    (tmp_path / "sitecustomize.py").write_text(f"import sys\nsys.modules.update(dict.fromkeys({TRAIN_EXTRA}))")
+    with serve(tmp_path / "workspace", env={"PYTHONPATH": str(tmp_path)}) as server:
         tab = visit(server)
         tab.on("dialog", lambda question: question.accept())
         assert "nothing to learn from" in server.post("/v1/training").json()["error"]
@@ -75,6 +78,7 @@ def test_a_heap_is_named_in_groups(visit, tmp_path):
         assert all([span.type for span in spans] == [kind_of(name)] for name, spans in labels.items())
 
         button(tab, "Training").click()
+        expect(tab.locator("#outcome")).to_contain_text("pip install")
         rename(tab, kinds[0], MARKUP)
         expect(tab.locator("tbody td:nth-child(2)")).to_have_text(["8"] * 3)
         assert not (server.workspace / "params.yaml").exists()
@@ -98,7 +102,7 @@ def test_training_tells_its_outcome_and_a_learnt_type_is_renamed_through_the_set
         button(tab, "Stop").click()
         expect(outcome).to_contain_text("Training was stopped")
         train.press("Enter")
-        expect(outcome).to_contain_text(re.compile(r"named \d+% of the documents right. It is now in use."))
+        expect(outcome).to_contain_text(re.compile(r"Of \d+ documents .* named \d+% right. It is now in use."))
         params.write_text(f"{settings}sed: 1")
         train.press("Enter")
         expect(tab.locator("#outcome.failed")).to_contain_text("did you mean 'seed'?")

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from docseam.corpus.tables import read_rows
 from docseam.errors import DocseamError, InputRefused, UsageError, require_extra
 from docseam.mailroom.store import Conflict
 from docseam.runtime.files import read_json
@@ -32,7 +33,8 @@ DOING = {
     "promote": "Comparing it with the model in use",
     "report": "Writing the report",
 }
-SCORES = "reports/scores.json"
+QUICK = ["--models", "stream", "--set", "augment.min_pages=0"]  # copies take most of the time, and gain it little
+SCORES, TESTED = "reports/scores.json", "data/partitions/test/manifest.csv"
 MOST_LINES = 8  # of a failure, or of files that were left out
 STOP_SECONDS = 20
 
@@ -61,8 +63,8 @@ class Trainer:
             self.progress = Progress("unavailable", f"Training is not installed: {error}. Your labels are kept.")
 
     def train(self) -> None:
-        """Start a run. A first one trains only `stream`, and later ones follow the workspace's settings."""
-        self._start("train", *([] if self._workspace.params.exists() else ["--models", "stream"]))
+        """Start a run. A first one is quick, and later ones follow the workspace's settings."""
+        self._start("train", *([] if self._workspace.params.exists() else QUICK))
 
     def promote(self) -> None:
         """Start making the last run's model the champion, although the comparison did not."""
@@ -132,9 +134,11 @@ class Trainer:
         right = read_json(self._workspace.root / SCORES)[decision["model"]]["test"].get("document_accuracy")
         tested = "There were too few examples to test the new model."
         if right is not None:
-            tested = f"In a test, the new model cut and named {right:.0%} of the documents right."
+            documents = len(read_rows(self._workspace.root / TESTED, ("path",)))
+            tested = f"Of {documents} documents kept aside for a test, the new model cut and named {right:.0%} right."
         if not (won := champion.endswith(f"(version {decision['version']})")):
-            fate = f"It is not in use. {decision['why'].partition(' To use it')[0]}"
+            reason = decision["why"].partition(": ")[2].partition(" To use it")[0]
+            fate = f"The old model stays in use: {reason}"
         elif self._ref:
             fate = f"This server goes on with --model {self._ref}: start it without that to use the new one."
         else:
