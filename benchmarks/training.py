@@ -1,14 +1,16 @@
 """Times the training of hybrid-3 against a plain implementation that encodes every page of every window.
 
-    python benchmarks/training.py [--windows 8000] [--batch-sizes 32 600]
+    python benchmarks/training.py [--windows 8000] [--batch-sizes 128 600]
 
 The pages are random, and are merged into windows as in a training run. It uses the GPU if there is one.
+The row with every picture does the plain one's sums; the last row is docseam's default.
 """
 
 import argparse
 import statistics
 import time
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -25,7 +27,7 @@ from docseam import defaults
 from docseam.corpus.corpus import ORIGINAL, Corpus
 from docseam.corpus.merge import merged_windows
 from docseam.training.batches import Batches, Pages, on_device
-from docseam.training.networks import FILTERS, WindowNetwork
+from docseam.training.networks import FILTERS, Noise, WindowNetwork
 from docseam.training.window import Training, fastest_precision, fit
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -53,7 +55,7 @@ class Plain(nn.Module):
         blocks = ([nn.Conv2d(*sizes, 3), nn.MaxPool2d(2), nn.ReLU(), nn.Dropout2d(0.1)] for sizes in pairwise(FILTERS))
         self.cnn = nn.Sequential(*(layer for block in blocks for layer in block))
         self.rnn = nn.RNN(WORDS, 75, nonlinearity="relu", batch_first=True)
-        heads = WindowNetwork("hybrid-3", WORDS, len(TYPES), 0.5)
+        heads = WindowNetwork("hybrid-3", WORDS, len(TYPES), Noise(0.5))
         self.cut_head, self.type_head = heads.cut_head, heads.type_head
 
     def forward(self, images: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
@@ -108,15 +110,15 @@ def with_resident_data(pages: Pages, windows: pd.DataFrame, size: int) -> list[f
     )
 
 
-def with_docseam(pages: Pages, windows: pd.DataFrame, size: int) -> list[float]:
+def with_docseam(pages: Pages, windows: pd.DataFrame, size: int, pictures: int | None = None) -> list[float]:
     ends, settings = [], PARAMS["window"]
 
     class Timed(Training):
         def on_train_epoch_end(self) -> None:
             ends.append(now())
 
-    network = WindowNetwork("hybrid-3", WORDS, len(TYPES), settings["dense_dropout"], settings["map_dropout"])
-    fit(Timed(network, settings, 0), Batches(pages, windows, TYPES, 3, size), None, EPOCHS)
+    network = WindowNetwork("hybrid-3", WORDS, len(TYPES), Noise(*(settings[field] for field in Noise._fields)))
+    fit(Timed(network, settings, 0), Batches(pages, windows, TYPES, "hybrid-3", size, pictures or size), None, EPOCHS)
     return ends
 
 
@@ -126,7 +128,8 @@ def main() -> None:
     parser.add_argument("--batch-sizes", type=int, nargs="+", default=[PARAMS["window"]["batch_size"], 600])
     options = parser.parse_args()
     pages, windows = made_up(options.windows)
-    ways = {"plain, DataLoader": with_loader, "docseam": with_docseam}
+    ways = {"plain, DataLoader": with_loader, "docseam, every picture": with_docseam}
+    ways["docseam"] = partial(with_docseam, pictures=PARAMS["window"]["pictures"])
     if DEVICE == "cuda":
         ways = {"plain, data on the GPU": with_resident_data} | ways
     machine = torch.cuda.get_device_name() if DEVICE == "cuda" else f"CPU, {torch.get_num_threads()} threads"

@@ -164,7 +164,7 @@ def test_a_copy_has_one_to_three_changes_within_the_limits_and_its_lines_move_wi
     assert counts == {1, 2, 3} and len(seen) == 5 and min(seen.values()) > 35
 
 
-def merged(documents, min_windows, keep_no_cut, versions=(ORIGINAL,)):
+def merged(documents, min_windows, keep_no_cut, versions=(ORIGINAL,), **options):
     """The windows, and what each row of the corpus is."""
     table = table_of(documents)
     pages = pd.DataFrame(
@@ -174,7 +174,7 @@ def merged(documents, min_windows, keep_no_cut, versions=(ORIGINAL,)):
         for page in range(row.pages)
     )
     corpus = Corpus(table, pa.Table.from_pandas(pages))
-    return merged_windows(corpus, table, min_windows, keep_no_cut, np.random.default_rng(0)), pages
+    return merged_windows(corpus, table, min_windows, keep_no_cut, np.random.default_rng(0), **options), pages
 
 
 @quick
@@ -197,6 +197,17 @@ def test_a_bundle_has_a_document_of_each_type_and_small_types_are_replenished():
     assert all(len(set(bundle)) == 12 for bundle in bundles) and len(set(map(tuple, bundles))) == 30
     uses = Counter(rows[2] for rows in windows["rows"])
     assert [uses[row] for row in pages.index] == [1] * 30 + [15] * 22
+
+
+def test_mixing_swaps_only_later_pages_within_a_type_and_copies_can_be_left_out():
+    documents = [(kind, pages) for kind in ("a", "b", "") for pages in (1, 2, 3, 4)]
+    windows, pages = merged(documents, 600, 1, (ORIGINAL, "copy0"), mix=0.5, copies=False)
+    inner = windows[[rows[3] != PADDING for rows in windows["rows"]]].reset_index()
+    before, after = (pages.loc[[rows[at] for rows in inner["rows"]]].reset_index() for at in (2, 3))
+    assert inner["cut"].equals(after["page"] == 0) and inner["type"].tolist() == before["type"].tolist()
+    assert set(before["version"]) == {ORIGINAL}
+    swapped = ~inner["cut"] & (before["document"] != after["document"])
+    assert set(zip(before["type"][swapped], after["type"][swapped], strict=True)) == {("a", "a"), ("b", "b")}
 
 
 def test_a_tenth_of_the_no_cut_windows_is_kept_and_copies_are_drawn_but_not_rescans():

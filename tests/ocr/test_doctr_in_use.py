@@ -1,7 +1,9 @@
 """docTR through `train` and `split`, and a GPU that is there but does not work."""
 
 import json
+import re
 
+import cv2
 import numpy as np
 import pandas as pd
 import pymupdf
@@ -35,6 +37,10 @@ def weights(tmp_path_factory):
         torch.save(network.state_dict(), folder / "own" / name / "pytorch_model.bin")
         (folder / "own" / name / "config.json").write_text(json.dumps(config))
     return folder
+
+
+def test_the_opencv_that_is_installed_beside_doctr_needs_no_screen():
+    assert re.search(r"GUI:\s+NONE", cv2.getBuildInformation())
 
 
 def test_a_model_is_trained_with_doctr_and_splits_with_it(weights, tmp_path):

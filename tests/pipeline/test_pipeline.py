@@ -70,7 +70,7 @@ def test_a_second_run_does_no_work_even_after_a_move(moved):
 
 def test_plain_dvc_repro_reruns_only_what_depends_on_a_changed_setting(moved):
     params = moved / "params.yaml"
-    params.write_text(params.read_text().replace("keep_no_cut: 0.1", "keep_no_cut: 0.2"))
+    params.write_text(params.read_text().replace("keep_no_cut: 1.0", "keep_no_cut: 0.2"))
     assert ran(tool(moved, "dvc", "repro")) == ["merge"]  # the SVM learns from no windows
     assert "stages are up to date" in docseam("train", cwd=moved).stderr
 

@@ -16,7 +16,7 @@ ARCHIVE, DOSSIER = Path("data/synthetic_archive"), Path("dossier.pdf")
 QUICK = [
     "augment.min_pages=12",
     "rescan.max_pages=80",
-    "merge.min_windows=1200",
+    "merge.min_windows=4000",
     "window.max_epochs=4",
     "evaluate.sets=10",
 ]

@@ -36,8 +36,10 @@ vectorize:
   counting: words  # an OCRed word counts as 1; or by its `confidence`; or with its `alternatives` too
 
 merge:
-  min_windows: 5000  # the fewest windows that a network learns from
-  keep_no_cut: 0.1  # the share of windows without a cut that is kept
+  min_windows: 20000  # the fewest windows in a network's epoch
+  keep_no_cut: 1.0  # the share of windows without a cut that is kept; the thesis keeps 0.1
+  mix: 0.8  # the share of documents whose later pages are swapped for others of their type
+  copies: false  # whether the networks also learn from the augmented copies
 
 svm:
   c: 1.0  # the cost of a margin error
@@ -45,13 +47,17 @@ svm:
 window:  # the rnn, cnn and hybrid networks
   max_epochs: 6  # the epoch with the lowest validation loss is kept
   repeats: 1  # trainings from successive seeds, of which the lowest validation loss is kept
-  batch_size: 32
-  learning_rate: 0.001
-  weight_decay: 0.01
-  dense_dropout: 0.5  # before the dense layers
-  map_dropout: 0.1  # of whole feature maps, in the convolution blocks
+  batch_size: 128  # windows
+  pictures: 24  # the pages of a batch whose pictures are used: they take nearly all the time
+  learning_rate: 0.007  # at its peak; it falls to 0
+  weight_decay: 0.5
+  dense_dropout: 0.1  # before the dense layers
+  map_dropout: 0.0  # of whole feature maps, in the convolution blocks
+  word_dropout: 0.9  # each page loses up to this share of its words
+  warp: 0.04  # how far a picture is shifted, stretched and slanted
+  label_smoothing: 0.1
   type_loss_weight: 1.0  # the loss is the sum of these two terms
-  cut_loss_weight: 3.0
+  cut_loss_weight: 1.0
 
 review:
   precision: 0.99  # the share of unflagged documents that must be right

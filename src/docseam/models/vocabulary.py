@@ -21,7 +21,10 @@ COUNTINGS: tuple[Counting, ...] = get_args(Counting)
 
 
 def word_counts(page: Page, counting: Counting = "words") -> Mapping[str, float]:
-    """An OCRed word counts as 1, as its confidence, or as that and each other reading's chance. Exact text is 1."""
+    """Return how often each word occurs on the page.
+
+    An OCRed word counts as 1, as its confidence, or as that and each other reading's chance. Exact text is 1.
+    """
     if counting == "words" or not page.ocr:
         return Counter(WORD.findall(page.text.lower()))
     readings = [(line.text, 1.0) for line in page.lines if not line.words]
@@ -56,7 +59,7 @@ class Vocabulary:
         min_documents: int,
         counting: Counting = "words",
     ) -> Self:
-        """The most frequent terms among those that several documents have: names and numbers stay out.
+        """Return the most frequent terms among those that several documents have: names and numbers stay out.
 
         A document is given as the term counts of its pages, those of its copies included, made by `counting`.
         """
@@ -78,7 +81,7 @@ class Vocabulary:
         return cls(idf, counting)
 
     def weigh(self, counts: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
-        """A sparse vector of length 1: positions and values."""
+        """Return the positions and values of a sparse vector of length 1."""
         terms = self.terms
         known = [term for term in counts if term in terms]
         positions = np.array([terms[term] for term in known], np.int32)
@@ -86,6 +89,7 @@ class Vocabulary:
         return positions, values / max(1e-9, float(np.sqrt(values @ values)))
 
     def vectors(self, pages: Sequence[Page]) -> np.ndarray:
+        """Return a row of TF-IDF for each page."""
         matrix = np.zeros((len(pages), len(self)), np.float32)
         for row, page in zip(matrix, pages, strict=True):
             positions, values = self.weigh(word_counts(page, self.counting))
@@ -98,6 +102,7 @@ class Vocabulary:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Return the vocabulary that was saved in a folder."""
         saved = read_json(folder / FILE)
         counting = saved.pop(COUNTING_KEY, "words")
         return cls(saved, counting)

@@ -16,7 +16,7 @@ BATCH = 2048
 
 
 def windows_over(pages: np.ndarray, context: int) -> np.ndarray:
-    """For each page, the `context` pages up to and with it, and the `context` after it."""
+    """Return, for each page, the `context` pages up to and with it, and the `context` after it."""
     padded = np.concatenate([np.full(context - 1, PADDING), pages, np.full(context, PADDING)])
     return np.lib.stride_tricks.sliding_window_view(padded, 2 * context)
 

@@ -16,7 +16,7 @@ from docseam.corpus.corpus import Corpus
 from docseam.models.model import read_card
 from docseam.models.vocabulary import Vocabulary
 from docseam.models.window import windows_over
-from docseam.training.networks import SEEN_COLUMNS, SEEN_ROWS, ImageEncoder, WindowNetwork, load_network
+from docseam.training.networks import ImageEncoder, WindowNetwork, load_network
 
 CUT, TYPE = 0, 1  # the network's heads
 EXAMPLES = 2  # of cuts, and of seams inside a document
@@ -33,23 +33,23 @@ class Seam(NamedTuple):
 
 
 def heat_maps(network: WindowNetwork, images: Tensor, words: Tensor, head: int) -> np.ndarray:
-    """For one window: blocks x pages x rows x columns, from 0 to 1 in each block, and NaN where the CNN is blind."""
+    """Return one window's heat as blocks x pages x rows x columns, from 0 to 1 in each block."""
 
     def answer(images: Tensor) -> Tensor:
         scores = network(images, words, torch.arange(len(images))[None])[head]
         return scores.amax(1) - scores.mean(1)  # softmax ignores what all scores share
 
     [encoder] = (part for part in network.parts if isinstance(part, ImageEncoder))
-    heat = np.full((len(encoder.blocks), *images.shape[:3]), np.nan, np.float32)
-    for own, block in zip(heat, encoder.blocks, strict=True):
+    heat = []
+    for block in encoder.blocks:
         coarse = LayerGradCam(answer, block).attribute(images.float().requires_grad_(), relu_attributions=True)
-        fine = functional.interpolate(coarse.detach(), (SEEN_ROWS, SEEN_COLUMNS), mode="bilinear")[:, 0]
-        own[:, :SEEN_ROWS, :SEEN_COLUMNS] = (fine / fine.max().clamp(min=1e-12)).numpy()
-    return heat
+        fine = functional.interpolate(coarse.detach(), images.shape[1:3], mode="bilinear")[:, 0]
+        heat.append(fine / fine.max().clamp(min=1e-12))
+    return torch.stack(heat).numpy()
 
 
 def explain_seams(folder: Path, corpus: Corpus) -> Iterator[Seam]:
-    """A few cuts and a few seams that are none, in a file made of test documents of different types."""
+    """Yield a few cuts and a few seams that are none, in a file made of test documents of different types."""
     torch.set_num_threads(1)  # on a few pages, more threads only wait for each other
     network, card, test = load_network(folder), read_card(folder), corpus.part("test")
     chosen = test.sort_values("pages", key=lambda pages: (pages - 2).abs(), kind="stable")

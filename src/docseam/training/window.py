@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
@@ -17,14 +16,17 @@ from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.lr_scheduler import LambdaLR
 
 from docseam.errors import UsageError
 from docseam.training.batches import Batches, Pages
-from docseam.training.networks import WindowNetwork
+from docseam.training.networks import Noise, WindowNetwork
 
 Settings = Mapping[str, Any]  # the `window` section of params.yaml
 Epochs = list[dict[str, float]]
 LOSSES = ("cut_loss", "type_loss")
+WARM_UP = 0.03  # the share of the steps in which the learning rate rises
+VALIDATION_BATCH, VALIDATION_WINDOWS = 1024, 4096
 
 
 class Losses(nn.Module):
@@ -33,31 +35,34 @@ class Losses(nn.Module):
     def __init__(self, network: WindowNetwork, settings: Settings) -> None:
         super().__init__()
         self.network, self.cut_weight, self.type_weight = network, *(settings[f"{name}_weight"] for name in LOSSES)
+        self.smoothing = settings["label_smoothing"]
 
     def forward(self, images: Tensor, words: Tensor, windows: Tensor, cuts: Tensor, types: Tensor) -> Tensor:
-        cut_scores, type_scores = self.network(images, words, windows)
-        cut_loss = functional.cross_entropy(cut_scores, cuts)
-        type_loss = functional.cross_entropy(type_scores, types, reduction="sum") / len(types)  # some have no type
+        """Return the batch's cut loss and type loss."""
+        cut_loss, type_loss = (
+            functional.cross_entropy(scores, labels, reduction="sum", label_smoothing=self.smoothing) / len(labels)
+            for scores, labels in zip(self.network(images, words, windows), (cuts, types), strict=True)
+        )  # not torch's mean, which is no number if no page has a type
         return torch.stack([self.cut_weight * cut_loss, self.type_weight * type_loss])
 
 
 class Training(lightning.LightningModule):
     """Keeps each epoch's losses, and the weights of the epoch with the lowest validation loss."""
 
-    def __init__(self, network: WindowNetwork, settings: Settings, seed: int, anneal: bool = False) -> None:
+    def __init__(self, network: WindowNetwork, settings: Settings, seed: int) -> None:
         super().__init__()
         self.losses = Losses(network.to(memory_format=torch.channels_last), settings)
-        self.settings, self.seed, self.anneal = settings, seed, anneal
+        self.settings, self.seed = settings, seed
         self.epochs: Epochs = []
         self.best: dict[str, Tensor] = {}
         self.seen: dict[str, list[Tensor]] = {}
 
     def configure_optimizers(self) -> Any:
+        """Return AdamW, with a learning rate that soon peaks and then falls to nothing."""
         rate, decay = self.settings["learning_rate"], self.settings["weight_decay"]
         optimizer = torch.optim.AdamW(self.parameters(), rate, weight_decay=decay, fused=True)
-        if not self.anneal:
-            return optimizer
-        falling = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, int(self.trainer.estimated_stepping_batches))
+        steps = self.trainer.estimated_stepping_batches
+        falling = LambdaLR(optimizer, lambda step: min(1, (step + 1) / (WARM_UP * steps)) * (1 - step / steps))
         return [optimizer], [{"scheduler": falling, "interval": "step"}]
 
     def on_train_start(self) -> None:
@@ -72,9 +77,11 @@ class Training(lightning.LightningModule):
         self.seen = {}
 
     def training_step(self, batch: tuple[Tensor, ...]) -> Tensor:
+        """Return the loss to lower."""
         return self._loss("train", batch)
 
     def validation_step(self, batch: tuple[Tensor, ...]) -> Tensor:
+        """Return the loss, which is also recorded."""
         return self._loss("validation", batch)
 
     def _loss(self, part: str, batch: tuple[Tensor, ...]) -> Tensor:
@@ -94,7 +101,7 @@ class Training(lightning.LightningModule):
         if "validation" in self.seen and best_epoch(self.epochs) is row:
             self.best = deepcopy(self.losses.network.state_dict())
         losses_text = ", ".join(f"{part} loss {row[f'{part}_loss']:.3f}" for part in self.seen)
-        print(f"  {'refit' if self.anneal else f'epoch {len(self.epochs)}'}: {losses_text}", file=sys.stderr)
+        print(f"  {'epoch' if self.best else 'refit'} {len(self.epochs)}: {losses_text}", file=sys.stderr)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint.update(epochs=self.epochs, best=self.best)
@@ -105,18 +112,17 @@ class Training(lightning.LightningModule):
 
 
 def best_epoch(epochs: Epochs) -> dict[str, float]:
+    """Return the epoch with the lowest validation loss."""
     return min(epochs, key=lambda row: row["validation_loss"])
 
 
 def fit(
     training: Training, train: Batches, validation: Batches | None, epochs: int, checkpoints: Path | None = None
 ) -> None:
-    """With `checkpoints`, each epoch is saved in that folder, and training goes on from the one that lies there."""
+    """Train. With `checkpoints`, each epoch is saved in that folder, and a run goes on from the one that is there."""
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    saved = list(checkpoints.glob("epoch=*.ckpt")) if checkpoints else []
-    done = {int(re.findall(r"\d+", path.name)[0]) + 1: path for path in saved}
-    resume = done.get(max((count for count in done if count <= epochs), default=0))
+    resume = next(checkpoints.glob("epoch=*.ckpt"), None) if checkpoints else None
     device = train.pages.words.device
     trainer = lightning.Trainer(
         accelerator=device.type,
@@ -159,27 +165,30 @@ def train_window(
     seed: int,
     checkpoints: Path | None = None,
 ) -> Trained:
-    """The epoch and seed with the lowest validation loss, and that network once it has seen validation data too."""
+    """Return the network of the best epoch and seed, and that network once it has seen validation data too."""
+    noise = Noise(*(settings[field] for field in Noise._fields))
 
     def build() -> WindowNetwork:
-        return WindowNetwork(name, pages.words.shape[1], len(types), settings["dense_dropout"], settings["map_dropout"])
+        return WindowNetwork(name, pages.words.shape[1], len(types), noise)
 
     def from_weights(weights: dict[str, Tensor]) -> WindowNetwork:
         network = build()
         network.load_state_dict(weights)
         return network
 
-    batches = {
-        use: Batches(pages, rows, types, int(name[-1]), settings["batch_size"]) for use, rows in windows.groupby("use")
-    }
+    uses = dict(iter(windows.groupby("use")))
+    selection, final = (
+        Batches(pages, uses[use], types, name, settings["batch_size"], settings["pictures"])
+        for use in ("selection", "final")
+    )
+    validation = Batches(pages, uses["validation"][:VALIDATION_WINDOWS], types, name, *2 * [VALIDATION_BATCH])
     runs = []
     for own_seed in range(seed, seed + settings["repeats"]):
         torch.manual_seed(own_seed)
         runs.append(Training(build(), settings, own_seed))
         folder = checkpoints / f"seed-{own_seed}" if checkpoints else None
-        fit(runs[-1], batches["selection"], batches["validation"], settings["max_epochs"], folder)
+        fit(runs[-1], selection, validation, settings["max_epochs"], folder)
     runs.sort(key=lambda run: best_epoch(run.epochs)["validation_loss"])
-    # No validation data is left to pick the refit's best moment, so its learning rate falls to nothing.
     networks = {"selection": from_weights(runs[0].best), "final": from_weights(runs[0].best)}
-    fit(Training(networks["final"], settings, runs[0].seed, anneal=True), batches["final"], None, 1)
+    fit(Training(networks["final"], settings, runs[0].seed), final, None, math.ceil(settings["max_epochs"] / 3))
     return Trained(networks, [run.epochs for run in runs])

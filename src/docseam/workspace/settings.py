@@ -69,6 +69,8 @@ class Vectorize(Section):
 class Merge(Section):
     min_windows: PositiveInt
     keep_no_cut: Share
+    mix: Share
+    copies: bool
 
 
 class Svm(Section):
@@ -79,10 +81,14 @@ class Window(Section):
     max_epochs: PositiveInt
     repeats: PositiveInt
     batch_size: PositiveInt
+    pictures: PositiveInt
     learning_rate: PositiveFloat
     weight_decay: Weight
     dense_dropout: Share
     map_dropout: Share
+    word_dropout: Share
+    warp: Share
+    label_smoothing: Share
     type_loss_weight: Weight
     cut_loss_weight: Weight
 

@@ -23,10 +23,9 @@ def picture(corpus: Corpus, document: str, number: int) -> Image.Image:
 
 
 def with_heat(page: Image.Image, heat: np.ndarray) -> Image.Image:
-    """Return the page under `heat`, which runs from 0 to 1. Where that is not a number, the page is greyed out."""
+    """Return the page under `heat`, which runs from 0 to 1."""
     page = ImageOps.contain(page, (190, 250))
-    colours = matplotlib.colormaps["YlOrRd"](0.15 + 0.8 * heat, alpha=0.62 * np.nan_to_num(heat) ** 0.7, bytes=True)
-    colours[np.isnan(heat)] = (110, 120, 135, 70)
+    colours = matplotlib.colormaps["YlOrRd"](0.15 + 0.8 * heat, alpha=0.62 * heat**0.7, bytes=True)
     layer = Image.fromarray(colours).resize(page.size, Image.Resampling.BILINEAR)
     return Image.alpha_composite(page.convert("L").convert("RGBA"), layer).convert("RGB")
 

@@ -21,6 +21,7 @@ warnings.filterwarnings("ignore", category=UserWarning, module="onnx2pytorch")
 
 
 def load_networks(detector: Path, recogniser: Path, device: str) -> Networks:
+    """Return the two networks, converted to torch and put on the device."""
     graph, alphabet = recogniser_graph(recogniser)
     find, read = (partial(_run, _converted(model, device), device) for model in (detector_graph(detector), graph))
     return Networks(lambda image: find([image])[0][None], read, alphabet, device)

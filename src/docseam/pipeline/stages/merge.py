@@ -8,11 +8,11 @@ from docseam.workspace.settings import Params
 
 def run(params: Params) -> str:
     corpus, rng, wanted = data.load_corpus(data.AUGMENTED), np.random.default_rng(params.seed), params.merge
-    uses = {fit: (corpus.part(*partitions), wanted.min_windows) for fit, partitions in data.FITS.items()}
-    uses["validation"] = corpus.part("validation"), wanted.min_windows // 5
+    uses = {fit: (corpus.part(*partitions), wanted.min_windows, wanted.mix) for fit, partitions in data.FITS.items()}
+    uses["validation"] = corpus.part("validation"), wanted.min_windows // 5, 0
     windows = pd.concat(
-        merged_windows(corpus, documents, fewest, wanted.keep_no_cut, rng).assign(use=use)
-        for use, (documents, fewest) in uses.items()
+        merged_windows(corpus, documents, fewest, wanted.keep_no_cut, rng, mix, wanted.copies).assign(use=use)
+        for use, (documents, fewest, mix) in uses.items()
     )
     windows.to_parquet(data.WINDOWS, index=False)
     counts = ", ".join(f"{count} for {use}" for use, count in windows["use"].value_counts(sort=False).items())

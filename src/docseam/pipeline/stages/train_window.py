@@ -12,7 +12,7 @@ from docseam.ocr.device import tried_gpu, warn_of_gpu
 from docseam.pipeline import data
 from docseam.runtime.files import digest, file_digest, folder_digest, write_json
 from docseam.runtime.processes import die_with_parent
-from docseam.training import batches, networks, window
+from docseam.training import batches, distortion, networks, window
 from docseam.training.calibration import calibrate_on_validation
 from docseam.training.vectors import load_vectors
 from docseam.workspace.paths import PRIVATE
@@ -56,10 +56,10 @@ def save(name: str, trained: window.Trained, corpus: Corpus, params: Params) -> 
 
 
 def checkpoints(name: str, params: Params, device: str) -> Path:
-    """A folder for just this data, code and settings, outside the outputs that DVC deletes. Stale ones are removed."""
-    code = [Path(str(module.__file__)) for module in (batches, networks, window)]
+    """Return a folder for just this data, code and settings, which DVC leaves alone. Stale ones are removed."""
+    code = [Path(str(module.__file__)) for module in (batches, distortion, networks, window)]
     inputs = [file_digest(path) for path in (data.PAGES, data.AUGMENTED, data.WINDOWS, *code)]
-    settings = params.window.model_dump(exclude={"max_epochs", "repeats"})
+    settings = params.window.model_dump(exclude={"repeats"})
     folder = PRIVATE / "checkpoints" / name / digest(inputs, folder_digest(data.VECTORS), settings, device)[:16]
     for stale in set(folder.parent.glob("*")) - {folder}:
         shutil.rmtree(stale)
