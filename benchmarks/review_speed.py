@@ -11,22 +11,29 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import httpx
 import pymupdf
 from playwright.sync_api import expect, sync_playwright
 from serving import served
 
 from docseam.mailroom.store import Store
+from docseam.runtime.files import replacing
 
 PAGES, BUNDLES, STEPS = 2000, 5000, 20
 FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def long_bundle() -> dict:
-    with pymupdf.open() as pdf:
+def fill(store: Store) -> None:
+    """Store the bundles as if they had been split. Only the first, with 1,000 documents, has a file."""
+    documents = [{"first_page": page, "type": f"type {page % 7}"} for page in range(1, PAGES, 2)]
+    with store.changing() as records:
+        for number in range(BUNDLES):
+            records.insert(id := f"{number:016x}", "review", f"scan {number}.pdf")
+            size = {"pages": 1, "documents": documents[:1]} if number else {"pages": PAGES, "documents": documents}
+            records.update(id, status="ready", confidence=0.9, **size)
+    with pymupdf.open() as pdf, replacing(store.original("0" * 16)) as path:
         for number in range(PAGES):
             pdf.new_page().insert_text((72, 72), f"Page {number + 1}", fontsize=30)
-        return {"name": "long.pdf", "mimeType": "application/pdf", "buffer": pdf.tobytes()}
+        pdf.save(path)
 
 
 def main() -> None:
@@ -34,18 +41,8 @@ def main() -> None:
     with TemporaryDirectory() as folder, served(["--workspace", folder]) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page(viewport={"width": 1920, "height": 1080})
+        fill(Store(Path(folder, "review")))
         tab.goto(address)
-        tab.set_input_files("#files", long_bundle())
-        expect(tab.locator("#name:visible")).to_have_text("long.pdf")
-        with httpx.Client(base_url=address, timeout=None, trust_env=False) as http:
-            [bundle] = http.get("/v1/bundles").json()["bundles"]
-            documents = [{"first_page": page, "type": f"type {page % 7}"} for page in range(1, PAGES, 2)]
-            decision = {"revision": bundle["revision"], "documents": documents, "accepted": False}
-            http.put(f"/v1/bundles/{bundle['id']}", json=decision).raise_for_status()
-        with Store(Path(folder, "review")).changing() as records:
-            for number in range(1, BUNDLES):
-                records.insert(id := f"{number:016x}", "review", f"scan {number}.pdf")
-                records.update(id, status="ready", pages=1, confidence=0.9, documents=documents[:1])
         expect(tab.locator("#queue h3")).to_contain_text("5,000")
         expect(tab.locator("#counts")).to_contain_text("1,000 documents")
         tools = tab.context.new_cdp_session(tab)
