@@ -319,12 +319,13 @@ def test_a_killed_run_shows_nothing_and_is_cleared_while_a_live_one_is_left_alon
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.pdf", "out"]
 
 
-@pytest.mark.parametrize("size", [1, 300_000], ids=["on closing", "while writing"])
-def test_a_write_that_the_disk_refuses_leaves_nothing(tmp_path, size):
+@pytest.mark.parametrize(("size", "held"), [(0, 0), (10**6, 0), (0, 10**9)], ids=["closing", "writing", "from memory"])
+def test_a_write_that_the_disk_refuses_leaves_nothing(tmp_path, size, held):
     pdf = tangled()
     pdf.attachments["ballast"] = random.Random(0).randbytes(size)
     pdf.save(tmp_path / "in.pdf", fix_metadata_version=False)
     code = (
+        f"from docseam.parts import assembly; assembly._HELD_BYTES = {held}\n"
         "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))\n"
         "with staged(here / 'out') as stage: write_parts(source, [Part(1, 4, '001_x.pdf')], stage)"
     )
