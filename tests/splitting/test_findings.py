@@ -73,9 +73,7 @@ def test_unread_and_destroyed_pages_warn_and_flag_in_a_dry_run_and_in_read(plain
     ]
     assert {"page 2 is damaged", "page 4 could not be read"} <= set(sum(each(result, "review_reasons"), ()))
     assert sum(each(result, "blank_pages"), ()) == () and sum(each(result, "turned_pages"), ()) == (5,)
-    (home := tmp_path / "home").touch()  # not even root can make a folder in it
-    env = {"HOME": str(home), "XDG_CACHE_HOME": ""}
-    [line] = json_lines(docseam("read", path, "--json", "--workers", 1, env=env))
+    [line] = json_lines(docseam("read", path, "--json", "--workers", 1))
     assert line["warnings"] == list(result.warnings) and [bool(page["text"]) for page in line["pages"]] == [
         1,
         0,

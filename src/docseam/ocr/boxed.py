@@ -21,9 +21,10 @@ class BoxedEngine(ABC):
 
     @abstractmethod
     def boxed_lines(self, image: np.ndarray) -> list[list[BoxedWord]]:
-        """The words of a grey image, line by line."""
+        """Return the words of a grey image, line by line."""
 
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
+        """Return every line of a grey image, whatever `pick` and `places` say."""
         return [_line(words) for words in self.boxed_lines(image) if words]
 
 

@@ -46,12 +46,12 @@ class Engine(Protocol):
         """A slower engine that also reads other scripts than Latin, if the weights have any."""
 
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
-        """Read a grey image. `pick` and `places` (lines' known corners) save work, and may be ignored."""
+        """Return a grey image's lines. `pick` and `places` (their known corners) save work, and may be ignored."""
 
 
 @cache
 def load_engine(settings: OcrSettings) -> Engine:
-    """The engine, loaded once a process."""
+    """Return the engine, which is loaded once a process."""
     engine: Engine = import_module(f"docseam.ocr.{settings.engine}").load(settings)
     return engine
 
@@ -67,7 +67,7 @@ class Worded(Protocol):
 
 
 def mean_confidence(lines: Sequence[Worded]) -> float:
-    """Over the characters that were read."""
+    """Return the mean confidence over the characters that were read."""
     words = [word for line in lines for word in line.words]
     characters = sum(len(word.text) for word in words)
     return sum(word.confidence * len(word.text) for word in words) / max(1, characters)

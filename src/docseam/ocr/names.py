@@ -9,6 +9,7 @@ from docseam.ocr.engine import OcrSettings
 
 
 def settings_named(name: str, weights: Path | None = None) -> OcrSettings:
+    """Return the settings of the engine with that name, or raise UsageError."""
     settings = OcrSettings(**default_params()["ocr"] | {"weights": weights and str(weights.absolute())})
     match name.replace("+", ":").split(":"):
         case ["ppocr" | "doctr" | "tesseract" as engine]:

@@ -20,6 +20,7 @@ class Tesseract(BoxedEngine):
         run_tesseract("stdin", *self.options, picture=np.zeros((8, 8), np.uint8))  # fail before any work
 
     def boxed_lines(self, image: np.ndarray) -> list[list[BoxedWord]]:
+        """Return the words that Tesseract finds, line by line."""
         table = run_tesseract("stdin", *self.options, "-c", "tessedit_create_tsv=1", picture=image).stdout.decode()
         lines = defaultdict(list)
         for row in table.split("\n")[1:-1]:
@@ -32,7 +33,7 @@ class Tesseract(BoxedEngine):
 
 
 def run_tesseract(source: str, *options: str, picture: np.ndarray | None = None) -> subprocess.CompletedProcess[bytes]:
-    """On one thread. `source` is an image, a file that lists images, or `stdin` for the picture."""
+    """Return a run on one thread. `source` is an image, a file that lists images, or `stdin` for the picture."""
     require_tesseract()
     done = subprocess.run(
         ["tesseract", source, "stdout", *options],
@@ -49,6 +50,7 @@ def run_tesseract(source: str, *options: str, picture: np.ndarray | None = None)
 
 
 def require_tesseract() -> None:
+    """Raise UsageError unless Tesseract is installed."""
     if not shutil.which("tesseract"):
         raise UsageError("Tesseract is not installed: on Debian and Ubuntu, run apt-get install tesseract-ocr")
 

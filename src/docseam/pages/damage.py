@@ -70,7 +70,7 @@ def _count_leaves(node: mupdf.PdfObj, seen: set[int]) -> int:
 
 
 def mend(document: pymupdf.Document, path: Path, cut: bool) -> str:
-    """Refuse a damaged document that lost content. Otherwise put it right, and return the warning."""
+    """Return the warning for a damaged document once it is put right, or refuse it if it lost content."""
     pages = _count_whole_pages(_page_tree(document), set(), set())
     if pages is None or pages < document.page_count or _lost_its_end(document, path, cut):
         raise InputRefused(CUT_SHORT if cut else f"is damaged, and pages or images are missing: {RESAVE}")

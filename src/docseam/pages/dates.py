@@ -32,7 +32,7 @@ SPELLINGS = tuple(
         rf"\b(?P<name>{_WORD})[ ./-]{{0,2}}{_DAY}(?: ?[,.] ?|[ /-])(?P<year>{_YEAR})",
         rf"(?P<day>\d\d?)(?P<gap>[ /-]?)(?P<name>{_WORD})(?P=gap)'?(?P<year>\d\d)\b(?!:)",
         rf"(?P<year>{_YEAR})(?:[./-]| ?年 ?)(?P<month>\d\d?)(?:[./-]| ?月 ?)(?P<day>\d\d?)",
-        rf"(?P<first>\d\d?) ?(?P<gap>[./-]) ?(?P<second>\d\d?) ?(?P=gap) ?(?P<year>{_YEAR}|\d\d)",
+        rf"(?P<first>\d\d?) ?(?P<gap>[./-]) ?(?P<second>\d\d?) ?(?P=gap) ?(?P<year>{_YEAR}|(?<!\.\d\.)\d\d)",
     )
 )
 ANY_YEAR = re.compile(r"\d(?:[09]\d\d|[./-] ?\d\d? ?[./-] ?\d\d|[ /-]?[a-z]{3}[ /-]?'?\d\d)")

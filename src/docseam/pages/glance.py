@@ -10,7 +10,7 @@ TOP_SHARE = 0.64
 
 
 def glance(budget: float, corners: np.ndarray) -> np.ndarray:
-    """The starts of the first lines, the largest print and the ends of the last lines, within the budget."""
+    """Return the stretches to read: the starts of the first lines, the largest print and the ends of the last."""
     stretches = np.zeros((len(corners), 2))
     width, height = extents(corners)
     length = width / np.maximum(height, 1)

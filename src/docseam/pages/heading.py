@@ -8,7 +8,7 @@ from docseam.pages.dates import date_of
 from docseam.pages.page import Line, Page, ReadSettings
 from docseam.pages.titles import title_in, title_rows
 
-SHORT_LINE, BUDGET = 16, 60  # in line heights: the most that a dateline has, and that is read in search of one
+SHORT_LINE, BUDGET = 13, 70  # in line heights: the most that a dateline has, and that is read in search of one
 
 
 class Heading(NamedTuple):
@@ -21,22 +21,31 @@ def heading_of(page: Page, image: np.ndarray | None, settings: ReadSettings) -> 
     if page.blank:
         return Heading()
     date, rows = date_of(page.layout), title_rows(page.layout)
-    if page.glanced and not page.fault and image is not None and (wanted := _wanted(page, rows, date is None)):
+    if page.glanced and not page.fault and image is not None:
         from docseam.pages.scan import read_further
 
-        page = read_further(page, image, wanted, settings)
-        date, rows = date or date_of(page.layout), title_rows(page.layout)
+        if wanted := _unfinished(page, rows) + _promising(page, rows, date):
+            page = read_further(page, image, list(dict.fromkeys(wanted)), settings)
+            date, rows = date or date_of(page.layout), title_rows(page.layout)
+        if subject := [line for line in _unfinished(page, rows) if line not in wanted]:  # its label was found just now
+            page = read_further(page, image, subject, settings)
+            rows = title_rows(page.layout)
     return Heading(title_in(page.layout, rows), date)
 
 
-def _wanted(page: Page, title: list[int], undated: bool) -> list[Line]:
-    """The rest of the title. Failing a title or a date, also large or short lines that a glance passed over."""
+def _unfinished(page: Page, rows: list[int]) -> list[Line]:
+    return [line for row in rows for line in page.layout.lines[row] if line.unfinished]
+
+
+def _promising(page: Page, title: list[int], date: str | None) -> list[Line]:
+    """Large or short lines that a glance passed over, if a likely first page lacks a title or a date."""
     layout = page.layout
-    wanted = [line for row in title for line in layout.lines[row] if line.unfinished]
-    if (undated or not title) and layout.numbers.number < 2:
-        upper = [line for line in page.lines if line.top < 0.4 and not line.text]
-        tall = [line for line in upper if not title and line.bottom - line.top > 1.2 * layout.line_height]
-        short = [line for line in upper if line not in tall and 3 < page.length_of(line) < SHORT_LINE]
-        lengths = np.cumsum([page.length_of(line) for line in tall + short])
-        wanted += (tall + short)[: lengths.searchsorted(BUDGET)]
-    return wanted
+    goes_on = layout.numbers.number > 1 or (len(layout.body) and layout.texts[layout.body[0]][:1].islower())
+    if (title and date) or goes_on:
+        return []
+    upper = [line for line in page.lines if line.top < 0.45 and line.bottom - line.top > 0.75 * layout.line_height]
+    tall = [
+        line for line in upper if not title and line.unfinished and line.bottom - line.top > 1.2 * layout.line_height
+    ]
+    short = [line for line in upper if not line.text and line not in tall and 2 < page.length_of(line) < SHORT_LINE]
+    return (tall + short)[: np.cumsum([page.length_of(line) for line in tall + short]).searchsorted(BUDGET)]

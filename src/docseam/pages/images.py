@@ -48,7 +48,7 @@ _PLACEMENT = {
 
 
 def write_pdf(path: Path, pdf: Path) -> int:
-    """Write the image's frames as the pages of a PDF, and return how many there are."""
+    """Return how many frames the image has, once they are written as the pages of a PDF."""
     document, held, pages = pymupdf.open(), 0, 0
     try:
         for single, (width, height), orientation in _pages(path):

@@ -48,7 +48,7 @@ def _font_name(font: str, size: float) -> str:
 
 
 def turned_boxes(boxes: np.ndarray, turns: int) -> np.ndarray:
-    """Nx4 shares of a page, after quarter turns anticlockwise."""
+    """Return Nx4 shares of a page after so many quarter turns anticlockwise."""
     for _ in range(turns % 4):
         boxes = np.stack([boxes[:, 1], 1 - boxes[:, 2], boxes[:, 3], 1 - boxes[:, 0]], axis=1)
     return boxes

@@ -47,6 +47,7 @@ class Layout:
         self.body = self._body()
 
     def text(self, rows: range | np.ndarray) -> str:
+        """Return these rows in lower case, one to a line."""
         return "\n".join([self.lower[row] for row in rows])
 
     def label_of(self, row: int) -> str:
@@ -132,6 +133,7 @@ def _bands(lines: list) -> list[list]:
 
 
 def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
+    """Return the value below which that share of the weight lies."""
     order = values.argsort()
     mass = weights[order].cumsum()
     return float(values[order[min(len(order) - 1, mass.searchsorted(share * mass[-1]))]])

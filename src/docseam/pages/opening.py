@@ -35,6 +35,7 @@ class Input:
     warnings: tuple[str, ...] = ()
 
     def open(self) -> pymupdf.Document:
+        """Return the PDF, unlocked."""
         document = _open_quietly(self.pdf)
         if self.password is not None:
             document.authenticate(self.password)

@@ -26,6 +26,7 @@ class ReadSettings:
 
 
 def read_settings(saved: dict[str, Any]) -> ReadSettings:
+    """Return the settings that were saved as a dictionary."""
     return ReadSettings(saved["few_words"], saved["glance"], OcrSettings(**saved["ocr"]))
 
 

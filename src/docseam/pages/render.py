@@ -21,6 +21,7 @@ def zoom_for(area: pymupdf.Rect, dpi: float) -> float:
 
 
 def draw_exactly(page: pymupdf.Page | pymupdf.DisplayList, width: int, height: int) -> np.ndarray:
+    """Return the page in RGB, stretched to that size."""
     area = pymupdf.Rect(page.rect)
     return _pixels(page, pymupdf.Matrix(width / area.width, height / area.height))[:height, :width]
 

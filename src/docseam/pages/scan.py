@@ -17,6 +17,7 @@ from docseam.pages.ink import has_ink
 from docseam.pages.legibility import Legibility
 from docseam.pages.page import ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings
 from docseam.pages.pictures import halved
+from docseam.pages.trust import boxes_of
 from docseam.pages.upright import LEGIBLE, read_upright, turned
 
 NOISE = 0.25  # a line with less confidence is a smudge or a signature
@@ -99,28 +100,29 @@ def _text(line: OcrLine) -> str:
 
 
 def shrunk(image: np.ndarray, turns: int) -> np.ndarray:
-    """The upright thumbnail."""
+    """Return the upright thumbnail."""
     size = THUMBNAIL[::-1] if turns % 2 else THUMBNAIL
     return turned(cv2.resize(halved(image, size, 4), size, interpolation=cv2.INTER_AREA), turns)
 
 
 def places_of(page: Page, image: np.ndarray) -> np.ndarray:
-    """The corners of a read page's lines in an upright picture of it."""
+    """Return the corners of a read page's lines in an upright picture of it."""
     pixels = np.array(image.shape[1::-1])
     return rotated(corners_of(np.array([line[1:5] for line in page.lines])) * pixels, page.tilt, pixels / 2)
 
 
 def erased(image: np.ndarray, layer: Page) -> np.ndarray:
-    """The picture of a page without the print that its text layer accounts for."""
+    """Return the picture of a page without the print that its text layer accounts for."""
     image = image.copy()
     upright = np.rot90(image, layer.turns)
-    boxes = np.array([line[1:5] for line in layer.lines if not line.watermark]).reshape(-1, 4).clip(0, 1)
+    boxes = boxes_of(layer)
     for left, top, right, bottom in (boxes * (upright.shape[1::-1] * 2)).round().astype(int):
         upright[top:bottom, left:right] = 255
     return image
 
 
 def in_reading_order(lines: list[Line]) -> tuple[Line, ...]:
+    """Return the lines from the top down, and from left to right in each row."""
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
         if rows and (line.top + line.bottom) / 2 < (rows[-1][0].top + 3 * rows[-1][0].bottom) / 4:

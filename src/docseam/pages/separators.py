@@ -7,6 +7,7 @@ import numpy as np
 
 from docseam.pages.page import Page
 from docseam.pages.render import pixels_a_millimetre
+from docseam.pages.trust import boxes_of, outside
 
 NAMED = re.compile(
     r"patch[ -]?(?:code|page|sheet|t\b|i+\b|[1-6]\b)|separat(?:or|ion) (?:sheet|page)|^\W*s[eé]para(?:tor|teur|dor)\W*$"
@@ -34,6 +35,8 @@ def is_separator(page: Page, picture: Callable[[], np.ndarray]) -> bool:
     dark = shades < 0.75 * np.median(shades)
     if not 4 <= dark.sum() < 0.4 * dark.size:
         return False
+    if not (page.ocr or named or len(page.lines) < 3 or outside(boxes_of(page), dark).sum() >= 4):
+        return False  # a text layer accounts for all that is dark, and has too many lines for a barcode's font
     grey = picture()
     if _has_patch_code(grey) or _has_patch_code(grey.T):
         return True

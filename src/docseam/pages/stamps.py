@@ -14,6 +14,8 @@ from docseam.pages.page import Line, Page
 from docseam.pages.trust import shows_more
 
 FAX_EDGE, EDGE = 0.045, 0.09  # shares of the page's height
+LONGEST = 50  # characters in a line that holds a number
+DIGIT = re.compile(r"\d")
 TIME = re.compile(r"\d ?: ?\d\d")
 FAX = re.compile(r"(?i)fax|\b(?:from|to|van|aan|von|an|de) ?[:-]|\d{3}[ )-]{0,2}\d{4}|\bp\.? ?\d")
 BATES = re.compile(
@@ -35,8 +37,8 @@ def without_stamp(page: Page, position: int) -> tuple[Stamp, Page] | None:
     """Return what may be a stamp and the page without it, or None. `position` is the page's in its file, from 1."""
     edge = [line for line in page.lines if line.bottom < EDGE or line.top > 1 - EDGE]
     header = _fax_header(edge)
-    others = [line for line in edge if line not in header]
-    bates = {line: int(found[1]) for line in others if (found := BATES.fullmatch(line.text))}
+    others = [line for line in edge if len(line.text) <= LONGEST and DIGIT.search(line.text) and line not in header]
+    bates = {line: number for line in others if (number := _bates_number(line))}
     numbers = {line: number for line in others if (number := _page_number(line)) >= max(1, position - UNNUMBERED)}
     counts = bates | ({} if header else numbers)
     if not (header or counts):
@@ -64,9 +66,13 @@ def _fax_header(edge: list[Line]) -> list[Line]:
     return []
 
 
+def _bates_number(line: Line) -> int:
+    """Bare digits at the head of a page are mostly its own reference, unless zeros pad them."""
+    found = BATES.fullmatch(line.text)
+    return int(found[1]) if found and (line.top > 0.5 or line.text[0] not in "123456789") else 0
+
+
 def _page_number(line: Line) -> int:
-    if len(line.text) > 50:
-        return 0
     text = line.text.lower()
     found = lexicon.NAMED_NUMBER.search(text) or lexicon.OUT_OF.search(text) or lexicon.BARE_NUMBER.match(text)
     return int(found[1]) if found and (found[1] or "").isdecimal() else 0

@@ -32,6 +32,7 @@ SCHEMA = pa.schema(
 
 
 def to_table(pages: Sequence[Page]) -> pa.Table:
+    """Return a table with a row for each page."""
     columns = {name: [getattr(page, name) for page in pages] for name in ("text", "structure", *PLAIN)}
     columns["lines"] = [json.dumps(page.lines, separators=(",", ":")) for page in pages]
     columns["thumbnail"] = [page.thumbnail.tobytes() for page in pages]

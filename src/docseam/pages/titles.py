@@ -12,7 +12,7 @@ from docseam.pages.dates import without_dates
 from docseam.pages.layout import Layout
 
 SUBJECT = re.compile(
-    r"(?:subject|subj|re|regarding|onderwerp|betreft|betreff|betr|objet|concerne|asunto|oggetto|assunto)"
+    r"(?:subject|subj?|re|regarding|onderwerp|betreft|betreff|betr|objet|concerne|asunto|oggetto|assunto)"
     r"\.? ?(?:[:;] ?|$)"
     r"|(?:subject|onderwerp|betreft|betreff) "
 )
@@ -22,20 +22,23 @@ KIND = re.compile(
     r"|quotation|request|return|review|schedule|sheet|warrant|\w*(?:aanslag|akte|besluitenlijst|bevestiging|opgave|polis"
     r"|specificatie|strook|vergunning|voorstel|bescheinigung|bestätigung|mahnung|schein)|advies|angebot|gutschrift"
     r"|arrêté|décision|devis|rapport|relevé|acta|acuerdo|certificado|oficio|recibo|fattura|fatura"
-    r"|declaración|estimación|resolución|convocatoria|procès-verbal|compte rendu|délibération|loss run|newsletter)\b"
+    r"|declaración|estimación|resolución|convocatoria|procès-verbal|compte rendu|délibération|loss run|newsletter"
+    r"|comprobante|relación|balance|code of|objectives)\b"
 )
 SENDER = re.compile(
     r"\b(?:inc|llc|llp|ltd|corp|corporation|company|co\.|gmbh|b\.?v|n\.?v|s\.a|sarl|sdn|bhd|department|ministry|ministerie"
     r"|university|county|township|gemeente|(?:city|town|state|village|office) of|united states)\b"
 )
 NO_TITLE = re.compile(
-    r"\W*(?:draft|confidential|copy|original|sample|concept|vertrouwelijk|kopie|entwurf|doc\W*[\d.]+)\W*$"
+    r"\W*(?:draft(?: document)?|attachments?|enclosures?|bijlagen?|anlagen?|(?:no|nr)\. .*|confidential"
+    r"|copy|original|sample|concept|vertrouwelijk|kopie|entwurf|doc\W*[\d.]+)\W*$"
 )
 LABEL = re.compile(r"[^\W\d]+(?: (?:no|nr|number)\b\.?)?[ #]+(?:[a-z]|[ivx]+|[\w.-]*\d[\w.-]*)")  # as in "exhibit c"
 BOLD = re.compile(r"(?i)bold|black|heavy|demi")
 WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}")
+WORDS = re.compile(r"[^\W\d_]{2,9}\b|[\u3040-\u9fff]{2}")
 MOST_ROWS, LONGEST = 24, 120  # rows that are tried, and characters in a title
-GOOD, FAIR = 1.5, 0.9  # the score that a title needs, and the row that completes a mere label
+GOOD, FAIR = 1.3, 0.9  # the score that a title needs, and the row that completes a mere label
 NAMES_A_KIND = 1.6  # what a word such as "invoice" adds to a score
 LONG_ROW = 26  # line heights
 
@@ -47,52 +50,99 @@ def title_in(layout: Layout, rows: list[int]) -> str | None:
         text = text[labelled.end() :]
     if len(text) > LONGEST:
         text = text[:LONGEST].rsplit(" ", 1)[0]
-    return "".join(filter(str.isprintable, text)).strip(" ,:;-–_*") or None
+    return "".join(filter(str.isprintable, text)).strip(" ,:;-–_*|[]%$") or None
+
+
+def _subject_rows(layout: Layout) -> list[int]:
+    """The rows that follow a label such as "Subject:", which a glance may not have read."""
+    for row in range(int(np.sum(layout.top < 0.55))):
+        if (labelled := SUBJECT.match(layout.lower[row])) and layout.texts[row][0].isupper():
+            beside = labelled.end() < len(layout.lower[row]) or len(layout.lines[row]) > 1
+            if (value := row if beside else layout.value_of(row)) is None:
+                continue
+            text = layout.lower[value]
+            if not text or (
+                WORD.search(text) and not lexicon.SALUTATION.match(text) and not lexicon.FIELD.fullmatch(text)
+            ):
+                return [value, value + 1] if _wraps(layout, value) else [value]
+    return []
 
 
 def title_rows(layout: Layout) -> list[int]:
-    """Return the rows that hold the title, if anything on the page stands out as one."""
-    rows = [row for row, top in enumerate(layout.top[:MOST_ROWS].tolist()) if top < 0.5 or layout.count < 16]
-    for row in rows:
-        if (labelled := SUBJECT.match(layout.lower[row])) and layout.texts[row][0].isupper():
-            value = row if labelled.end() < len(layout.lower[row]) else layout.value_of(row)
-            if value is not None and WORD.search(layout.lower[value]):
-                return [value]
-    boxes = np.stack([layout.left, layout.top, layout.right, layout.height], axis=1)[rows].tolist()
-    scores = [_score(layout, row, *box) for row, box in zip(rows, boxes, strict=True)]
-    if not rows or max(scores) < GOOD:
+    """Return the rows that hold the subject or the title, if anything on the page stands out as one."""
+    if subject := _subject_rows(layout):
+        return subject
+    scores = _scores(layout)
+    if max(scores, default=0) < GOOD:
         return []
-    block = [rows[scores.index(max(scores))]]
+    block = [best := scores.index(max(scores))]
     while len(block) < 3 and _goes_on(layout, block[-1], block[-1] + 1):
         block.append(block[-1] + 1)
     while len(block) < 3 and _goes_on(layout, block[0], block[0] - 1):
         block.insert(0, block[0] - 1)
-    if len(block) == 1 and LABEL.fullmatch(layout.lower[block[0]]):
-        near = [
-            at for at, row in enumerate(rows) if 0 < abs(row - block[0]) < 3 and not SENDER.search(layout.lower[row])
-        ]
-        block += [rows[at] for at in sorted(near, key=lambda at: -scores[at])[:1] if scores[at] > FAIR]
+    if len(block) == 1 and LABEL.fullmatch(layout.lower[best]):
+        near = [row for row, score in enumerate(scores) if 0 < abs(row - best) < 3 and score > FAIR]
+        block += sorted(near, key=lambda row: -scores[row])[:1]
     return block
 
 
-def _score(layout: Layout, row: int, left: float, top: float, right: float, height: float) -> float:
+def _scores(layout: Layout) -> list[float]:
+    """A score for each of the first rows. One that comes after running text is more likely a section's heading."""
+    count = layout.count if layout.count < 16 else min(MOST_ROWS, int(np.sum(layout.top < 0.5)))
+    boxes = np.stack([layout.left, layout.top, layout.right, layout.height], axis=1)[:count].tolist()
+    scores, after_prose = [], False
+    for row, box in enumerate(boxes):
+        prose = box[2] - box[0] > 0.3 and _is_prose(layout, row)
+        scores.append(_score(layout, row, -1.5 * prose - 0.6 * after_prose, *box))
+        after_prose |= prose and box[2] - box[0] > 0.6
+    return scores
+
+
+def _score(layout: Layout, row: int, score: float, left: float, top: float, right: float, height: float) -> float:
     """The costly tests come last, since every page is tried."""
     text, lower = layout.texts[row], layout.lower[row]
     if len(text) < 3:
         return 0
     size, bold, capitals = math.log2(height / layout.line_height), _is_bold(layout.lines[row][0].font), text.isupper()
+    size *= 1.3 if layout.page.ocr else 1  # OCR gives small and large print much the same margin
     centred = abs(left + right - 1) < 0.07 and right - left < 0.7
     if not (size > 0.15 or bold or capitals or centred or len(text) < 45):
         return 0
-    score = 0.4 + 2 * min(size, 1) + 0.6 * bold + 0.4 * capitals + 0.5 * centred - 1.5 * top
-    score -= 0.8 * (":" in text) + 0.8 * text.endswith((".", ",")) + 1.0 * text[0].islower()
+    score += 0.4 + 2 * min(size, 1) + 0.6 * bold + 0.4 * capitals + 0.5 * centred - 1.5 * top
+    score -= 0.8 * (":" in text and size < 0.3) + 0.8 * text.endswith((".", ",")) + (text[0].islower() and size < 1)
     if score + NAMES_A_KIND < FAIR:
         return 0
     if KIND.search(lower) or lexicon.ANNEX.match(lower):
         score += NAMES_A_KIND
-    elif score >= FAIR and SENDER.search(lower):
-        score -= 1
-    return score - 1.5 * _is_prose(layout, row) if score >= FAIR and _may_be_title(layout, row) else 0
+    elif score >= FAIR:
+        score -= 1.2 * _is_letterhead(layout, row) + 0.7 * (len(WORDS.findall(lower)) < 2)
+    if score < FAIR or not _may_be_title(layout, row):
+        return 0
+    return score - (np.sum(abs(layout.top - top) < height / 2) > 3)  # a table's head
+
+
+def _is_letterhead(layout: Layout, row: int) -> bool:
+    """Whether a row names an organisation, or stands at the top with an address or above a salutation."""
+    if SENDER.search(layout.lower[row]):
+        return True
+    if layout.top[row] > 0.17:
+        return False
+    near = np.flatnonzero(abs(layout.top - layout.top[row]) < 0.06)
+    return bool(lexicon.CONTACT.search(layout.text(near))) or any(map(lexicon.SALUTATION.match, layout.lower[:40]))
+
+
+def _wraps(layout: Layout, row: int) -> bool:
+    """Whether a long subject goes on in the next row."""
+    if row + 1 == layout.count or layout.width[row] < 0.35 or layout.left[row + 1] < layout.left[row] - 0.01:
+        return False
+    following = layout.lower[row + 1]
+    close = 0.5 < (layout.top[row + 1] - layout.top[row]) / layout.height[row] < 1.4
+    return bool(
+        close
+        and ":" not in following
+        and not lexicon.SALUTATION.match(following)
+        and layout.width[row + 1] < layout.width[row]
+    )
 
 
 @lru_cache(256)
@@ -116,7 +166,7 @@ def _may_be_title(layout: Layout, row: int) -> bool:
     if lexicon.CONTACT.search(lower) or lexicon.SALUTATION.match(lower) or lexicon.FIELD.match(lower):
         return False
     rest = lexicon.NAMED_NUMBER.sub("", without_dates(lower))
-    return not NO_TITLE.match(lower) and sum(map(str.isalpha, rest)) > 0.4 * len(lower)
+    return not NO_TITLE.match(lower) and bool(KIND.match(rest) or sum(map(str.isalpha, rest)) > 0.4 * len(lower))
 
 
 def _goes_on(layout: Layout, row: int, other: int) -> bool:

@@ -37,7 +37,7 @@ MISSHAPEN = re.compile(r"[a-z][A-Z\d|!~^\\{}\[\]<>*;]+[a-z]|[a-z]{2}[A-Z\d|~^\\{
 
 
 def without_garbage(page: Page, drawing: pymupdf.DisplayList, settings: OcrSettings) -> tuple[Page, bool]:
-    """Drop the lines whose font has no Unicode map or a wrong one, and say whether words were lost with them."""
+    """Return the page less the lines whose font has no Unicode map or a wrong one, and whether words were lost."""
     lost = False
     if UNMAPPED.search(page.text):
         kept = [line for line in page.lines if len(UNMAPPED.findall(line.text)) < 0.3 * len(line.text)]
@@ -85,14 +85,14 @@ def is_outdone(layer: Page, scan: Page) -> bool:
 
 def has_pasted_scan(page: Page, source: pymupdf.Page, drawing: pymupdf.DisplayList) -> bool:
     """Return whether a picture beside the layer's text shows paper with print on it."""
-    boxes, grey = _boxes(page), page.thumbnail[..., 1]
-    if _outside(boxes, grey < 250).mean() < 0.03:
+    boxes, grey = boxes_of(page), page.thumbnail[..., 1]
+    if outside(boxes, grey < 250).mean() < 0.03:
         return False
     size = (source.rect.width, source.rect.height) * 2
     shown = np.array([pymupdf.Rect(found["bbox"]) * source.rotation_matrix for found in source.get_image_info()])
     for box in turned_boxes(shown.reshape(-1, 4) / size, page.turns).clip(0, 1):
-        inside = ~_outside(box[None], np.ones(grey.shape, bool))
-        free = _outside(boxes, inside)
+        inside = ~outside(box[None], np.ones(grey.shape, bool))
+        free = outside(boxes, inside)
         if free.mean() > 0.08 and free.sum() > 0.9 * inside.sum() and _is_paper(page.thumbnail[free]):
             picture = np.rot90(draw(drawing, 100)[..., 1], page.turns)
             left, top, right, bottom = (box * (picture.shape[::-1] * 2)).astype(int)
@@ -104,7 +104,7 @@ def has_pasted_scan(page: Page, source: pymupdf.Page, drawing: pymupdf.DisplayLi
 def shows_more(page: Page) -> bool:
     """Return whether the thumbnail has anything outside the page's lines, or is dark all over."""
     shades = page.thumbnail.min(axis=2)
-    return bool(shades.max() < 80 or _outside(_boxes(page), shades < shades.max() - 2).any())
+    return bool(shades.max() < 80 or outside(boxes_of(page), shades < shades.max() - 2).any())
 
 
 def _is_paper(colours: np.ndarray) -> bool:
@@ -112,13 +112,14 @@ def _is_paper(colours: np.ndarray) -> bool:
     return bool(np.median(shades) > 150 and np.mean(shades < np.percentile(shades, 90) - 70) < 0.2)
 
 
-def _boxes(page: Page) -> np.ndarray:
+def boxes_of(page: Page) -> np.ndarray:
+    """Return the Nx4 boxes of the page's lines, less any watermark."""
     return np.array([line[1:5] for line in page.lines if not line.watermark]).reshape(-1, 4).clip(0, 1)
 
 
 def needs_ocr(page: Page, drawing: pymupdf.DisplayList, few_words: int) -> bool:
-    """Whether the page shows print that its layer lacks: a scan, bare or stamped, or text drawn as curves."""
-    boxes, text = _boxes(page), page.text
+    """Return whether the page shows print that its layer lacks: a scan, bare or stamped, or text drawn as curves."""
+    boxes, text = boxes_of(page), page.text
     short = len(text.split(maxsplit=few_words)) <= few_words
     if not short and np.prod(boxes[:, 2:] - boxes[:, :2], axis=1).sum() > FULL_PAGE:
         return False
@@ -126,14 +127,15 @@ def needs_ocr(page: Page, drawing: pymupdf.DisplayList, few_words: int) -> bool:
         return bool(np.ptp(page.thumbnail) > 2)
     grey = page.thumbnail[..., 1]
     ink = grey < min(250, np.percentile(grey, 90) - 4)
-    if not short and _outside(boxes, ink).sum() < 0.5 * ink.sum():
+    if not short and outside(boxes, ink).sum() < 0.5 * ink.sum():
         return False
     return _letter_like(boxes, np.rot90(draw(drawing, 100)[..., 1], page.turns)) > (
         STRAY_MARKS if short else 0.4 * len(text)
     )
 
 
-def _outside(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
+def outside(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
+    """Return a mask of the page, cleared inside the boxes."""
     ink = ink.copy()
     for left, top, right, bottom in (boxes * (ink.shape[::-1] * 2)).tolist():
         ink[int(top) : math.ceil(bottom), int(left) : math.ceil(right)] = False
@@ -144,7 +146,7 @@ def _letter_like(boxes: np.ndarray, grey: np.ndarray) -> float:
     """About how many letters lie outside the boxes. Rules, frames and specks are not letters."""
     import cv2
 
-    ink = _outside(boxes, grey < 0.8 * np.percentile(grey[::8, ::8], 75))
+    ink = outside(boxes, grey < 0.8 * np.percentile(grey[::8, ::8], 75))
     stats = cv2.connectedComponentsWithStats(np.ascontiguousarray(ink).view(np.uint8))[2][1:]
     width, height, area = stats[:, 2], stats[:, 3], stats[:, 4]
     letters = (height >= 4) & (height <= 90) & (width >= 2) & (width <= 8 * height) & (area > 0.2 * width * height)

@@ -46,6 +46,7 @@ class PpOcr:
         return engine
 
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
+        """Return a grey image's lines, read on the CPU if the GPU fails."""
         try:
             return self._read(image, pick, places)
         except RuntimeError as error:

@@ -17,14 +17,14 @@ GROWTH = 1.1  # the network marks only the core of a line
 
 
 def squeezed(image: np.ndarray, pixels: int) -> np.ndarray:
-    """The copy, of about `pixels` pixels, on which lines are found."""
+    """Return the copy, of about `pixels` pixels, on which lines are found."""
     shape = np.array([image.shape[1] * SQUEEZE, image.shape[0]], float)
     shape *= min(np.sqrt(pixels / shape.prod()), LONGEST_SIDE / shape.max(), 2.0)
     return cv2.resize(image, [max(32, round(side / 32) * 32) for side in shape], interpolation=cv2.INTER_AREA)
 
 
 def find_lines(network: Network, image: np.ndarray, pixels: int) -> np.ndarray:
-    """Nx4x2 corners in the image."""
+    """Return the corners of the image's lines, as Nx4x2."""
     odds = network(squeezed(image, pixels))[0, 0]
     scale = (np.array(image.shape) / odds.shape)[::-1].astype(np.float32)
     mask = (odds > TEXT).view(np.uint8)

@@ -14,6 +14,7 @@ BEYOND_LATIN = "€‘’“”„–—•™"
 
 
 def detector_graph(path: Path) -> onnx.ModelProto:
+    """Return the network that finds lines, which gives log-odds for each pixel."""
     model = _for_grey(path, "Sigmoid")
     model.graph.node[-1].op_type = "Identity"  # the last sigmoid is a tenth of the time; log-odds will do
     return model

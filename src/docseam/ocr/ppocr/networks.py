@@ -18,6 +18,7 @@ SKIMMER = Path(__file__).with_name("skimmer")
 
 
 def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
+    """Return the large networks, from the cache if they have been tuned on this machine."""
     core = ov.Core()
     int8 = precision == "auto" and np._core._multiarray_umath.__cpu_features__.get("AVX2")  # type: ignore[attr-defined]
     stamps = [(str(path), path.stat().st_size, path.stat().st_mtime) for path in (detector, recogniser)]

@@ -29,6 +29,7 @@ class Networks(NamedTuple):
 
 
 def read_lines(networks: Networks, image: np.ndarray, corners: np.ndarray) -> list[tuple[Word, ...]]:
+    """Return the words of each line with these corners."""
     crops = [crop(image, *line) for line in zip(corners, *extents(corners), strict=True)]
     strips, layouts = [], []
     for members in _pack([line.shape[1] + GAP for line in crops]):
@@ -47,18 +48,18 @@ def read_lines(networks: Networks, image: np.ndarray, corners: np.ndarray) -> li
 
 
 def uncut(words: tuple[Word, ...], start: float, end: float) -> slice:
-    """Of a stretch's words, those that its ends cannot have cut in two."""
+    """Return which of a stretch's words its ends cannot have cut in two."""
     return slice(int(start > 0), len(words) - int(end < 1))
 
 
 def placed(words: tuple[Word, ...], start: float, end: float) -> tuple[Word, ...]:
-    """The words of a stretch, with their places along the whole line."""
+    """Return the words of a stretch, with their places along the whole line."""
     length = end - start
     return tuple(word._replace(start=start + word.start * length, end=start + word.end * length) for word in words)
 
 
 def crop(image: np.ndarray, corners: np.ndarray, width: float, height: float) -> np.ndarray:
-    """The line as dark text on white, so that it fits in with its neighbours in a strip."""
+    """Return the line as dark text on white, so that it fits in with its neighbours in a strip."""
     w, h = max(2, round(width)), max(2, round(height))
     back = np.stack([(corners[1] - corners[0]) / w, (corners[3] - corners[0]) / h, corners[0]], axis=1)
     back[:, 2] += (back[:, 0] + back[:, 1] - 1) / 2  # corners lie between pixels

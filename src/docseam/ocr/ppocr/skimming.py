@@ -14,7 +14,7 @@ SURE = 0.6  # the confidence from which a skimmed word stands
 def skim(
     skimmer: Networks, large: Networks, image: np.ndarray, corners: np.ndarray, stretches: np.ndarray
 ) -> list[tuple[Word, ...]]:
-    """The words in a stretch of each line."""
+    """Return the words in a stretch of each line."""
     pieces = stretch_of(corners, stretches)
     read, doubts, spans = read_lines(skimmer, image, pieces), [], []
     for line, (words, (start, end)) in enumerate(zip(read, stretches, strict=True)):

@@ -17,6 +17,7 @@ NARROWEST_INT8 = 48  # channels
 
 
 def tuned_detector(core: Any, path: Path, int8: bool) -> Any:
+    """Return the detector as an OpenVINO model."""
     network = core.read_model(detector_graph(path).SerializeToString())
     if int8:
         _quantise(core, network, [_specimen(seed, (512, 640), (7, 22)) for seed in range(6)])
@@ -24,6 +25,7 @@ def tuned_detector(core: Any, path: Path, int8: bool) -> Any:
 
 
 def tuned_recogniser(core: Any, path: Path, int8: bool) -> tuple[Any, list[str]]:
+    """Return the recogniser as an OpenVINO model, and its alphabet."""
     model, alphabet = recogniser_graph(path)
     network = core.read_model(model.SerializeToString())
     if int8:
