@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from docseam.pages import lexicon
 from docseam.pages.layout import Layout
 
 # English, Dutch, German, French, Spanish, Italian, Portuguese, Polish and Russian.
@@ -26,7 +27,7 @@ _NAMES = (
 MONTHS = {name: number for number, names in enumerate(_NAMES, 1) for name in names.split()}
 _WORD, _YEAR, _DAY = r"[^\W\d_]{3,12}", r"(?:19|20)\d\d", r"(?P<day>\d\d?|[123]o(?=th))(?:st|nd|rd|th|er|e|º|°)?"
 SPELLINGS = tuple(
-    re.compile(rf"(?<![\d/.-]){spelling}(?![\d/]|[.-]\d)")
+    re.compile(rf"(?<![\d/])(?<!\d[.-]){spelling}(?![\d/]|[.-]\d)")
     for spelling in (
         rf"{_DAY}[ ./-]{{0,2}}(?:(?:day )?of |de )?(?P<name>{_WORD})[ .,/-]{{0,3}}(?:del? )?(?P<year>{_YEAR})",
         rf"\b(?P<name>{_WORD})[ ./-]{{0,2}}{_DAY}(?: ?[,.] ?|[ /-])(?P<year>{_YEAR})",
@@ -51,7 +52,7 @@ ENACTED = re.compile(
 OTHER = re.compile(
     r"(?:\bdue|birth|\bborn|\bdob|expir|\bexp\b|\bomb\b|\brev\b|revis|\bvalid|until|through|\bthru|\bsince|period"
     r"|deadline|\bstart|\bend(?:ing)?\b|deliver|\bship|\border date|\bflight|argued|\bprint|before|\bby\b"
-    r"|\bnext|previous|\byour|beginning|commenc|\bfrom $|\beff\b"
+    r"|\bnext|previous|\byour|beginning|commenc|\b(?:from|al|au) $|\beff\b"
     r"|gebo|verval|uiterlijk|\btot\b|\bt/m|vanaf|sinds|ingang|\blever|\buw\b|fällig|geburt|\bbis\b|liefer|leistung|\bihr"
     r"|naissance|échéance|jusqu|livraison|\bvotre|nacimiento|vencimiento|\bhasta)[^\d]{0,22}$"
 )
@@ -111,6 +112,8 @@ def _score(layout: Layout, mention: Mention) -> float:
         return 0
     if OWN.search(label) and len(before) < (20 if "dated" in before else 45):
         return 4 - 2 * top
+    if lexicon.ITEM.match(before) and rest > 10:  # an item of an agenda speaks of other days
+        return 0
     if rest < 28:  # as in a dateline or under a title
         return (3 if rest < 18 else 2.5) - 3 * top + bool(TIME.match(after)) * top
     return 2 - 2 * top if ENACTED.search(f"{layout.lower[row - 1] if row else ''} {before}") else 1.2 - 2 * top

@@ -23,7 +23,7 @@ KIND = re.compile(
     r"|specificatie|strook|vergunning|voorstel|bescheinigung|bestätigung|mahnung|schein)|advies|angebot|gutschrift"
     r"|arrêté|décision|devis|rapport|relevé|acta|acuerdo|certificado|oficio|recibo|fattura|fatura"
     r"|declaración|estimación|resolución|convocatoria|procès-verbal|compte rendu|délibération|loss run|newsletter"
-    r"|comprobante|relación|balance|code of|objectives)\b"
+    r"|comprobante|relación|balance|code of|objectives|session|invitation|einladung|\w+(?:schrift|protokoll)|aviso)\b"
 )
 SENDER = re.compile(
     r"\b(?:inc|llc|llp|ltd|corp|corporation|company|co\.|gmbh|b\.?v|n\.?v|s\.a|sarl|sdn|bhd|department|ministry|ministerie"
@@ -31,15 +31,16 @@ SENDER = re.compile(
 )
 NO_TITLE = re.compile(
     r"\W*(?:draft(?: document)?|attachments?|enclosures?|bijlagen?|anlagen?|(?:no|nr)\. .*|confidential"
-    r"|copy|original|sample|concept|vertrouwelijk|kopie|entwurf|doc\W*[\d.]+)\W*$"
+    r"|for immediate release|copy|original|sample|concept|vertrouwelijk|kopie|entwurf|doc\W*[\d.]+)\W*$"
 )
 LABEL = re.compile(r"[^\W\d]+(?: (?:no|nr|number)\b\.?)?[ #]+(?:[a-z]|[ivx]+|[\w.-]*\d[\w.-]*)")  # as in "exhibit c"
+STRAY = re.compile(r"^(?:[^\w\"'“‘(¿¡]+|[Xxl] (?=[A-Z][a-z]))+")  # what OCR makes of a logo beside the title
 BOLD = re.compile(r"(?i)bold|black|heavy|demi")
 WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}")
-WORDS = re.compile(r"[^\W\d_]{2,9}\b|[\u3040-\u9fff]{2}")
 MOST_ROWS, LONGEST = 24, 120  # rows that are tried, and characters in a title
 GOOD, FAIR = 1.3, 0.9  # the score that a title needs, and the row that completes a mere label
 NAMES_A_KIND = 1.6  # what a word such as "invoice" adds to a score
+LARGEST_BODY = 0.03  # of the page's shorter side. On a cover, most of the print is larger.
 LONG_ROW = 26  # line heights
 
 
@@ -50,7 +51,7 @@ def title_in(layout: Layout, rows: list[int]) -> str | None:
         text = text[labelled.end() :]
     if len(text) > LONGEST:
         text = text[:LONGEST].rsplit(" ", 1)[0]
-    return "".join(filter(str.isprintable, text)).strip(" ,:;-–_*|[]%$") or None
+    return STRAY.sub("", "".join(filter(str.isprintable, text))).rstrip(" ,:;-–_*|") or None
 
 
 def _subject_rows(layout: Layout) -> list[int]:
@@ -103,10 +104,11 @@ def _score(layout: Layout, row: int, score: float, left: float, top: float, righ
     text, lower = layout.texts[row], layout.lower[row]
     if len(text) < 3:
         return 0
-    size, bold, capitals = math.log2(height / layout.line_height), _is_bold(layout.lines[row][0].font), text.isupper()
+    usual = min(layout.line_height, LARGEST_BODY * min(1, layout.page.width / layout.page.height))
+    size, bold, capitals = math.log2(height / usual), _is_bold(layout.lines[row][0].font), text.isupper()
     size *= 1.3 if layout.page.ocr else 1  # OCR gives small and large print much the same margin
     centred = abs(left + right - 1) < 0.07 and right - left < 0.7
-    if not (size > 0.15 or bold or capitals or centred or len(text) < 45):
+    if not (size > 0.15 or bold or capitals or centred or len(text) < 45 or row < 2):
         return 0
     score += 0.4 + 2 * min(size, 1) + 0.6 * bold + 0.4 * capitals + 0.5 * centred - 1.5 * top
     score -= 0.8 * (":" in text and size < 0.3) + 0.8 * text.endswith((".", ",")) + (text[0].islower() and size < 1)
@@ -115,10 +117,11 @@ def _score(layout: Layout, row: int, score: float, left: float, top: float, righ
     if KIND.search(lower) or lexicon.ANNEX.match(lower):
         score += NAMES_A_KIND
     elif score >= FAIR:
-        score -= 1.2 * _is_letterhead(layout, row) + 0.7 * (len(WORDS.findall(lower)) < 2)
+        score -= 1.2 * _is_letterhead(layout, row) + 0.7 * (len(lower) < 12)  # a logo is short
     if score < FAIR or not _may_be_title(layout, row):
         return 0
-    return score - (np.sum(abs(layout.top - top) < height / 2) > 3)  # a table's head
+    in_table = np.sum(abs(layout.top - top) < height / 2) > 3
+    return float(score - in_table - 1.2 * bool(lexicon.ITEM.match(lower) or lower[0] == "("))
 
 
 def _is_letterhead(layout: Layout, row: int) -> bool:
@@ -127,7 +130,8 @@ def _is_letterhead(layout: Layout, row: int) -> bool:
         return True
     if layout.top[row] > 0.17:
         return False
-    near = np.flatnonzero(abs(layout.top - layout.top[row]) < 0.06)
+    above = (layout.left < layout.right[row]) & (layout.right > layout.left[row]) | (layout.top[row] < 0.1)
+    near = np.flatnonzero(above & (abs(layout.top - layout.top[row]) < 0.06))
     return bool(lexicon.CONTACT.search(layout.text(near))) or any(map(lexicon.SALUTATION.match, layout.lower[:40]))
 
 

@@ -68,7 +68,7 @@ def looks_misread(page: Page, pictured: bool) -> bool:
     if not pictured and text.count(" ") < 0.3 * len(text):
         return False
     words = text.split()
-    if sum(len(word) == 1 and word.isalpha() for word in words) > max(8, 0.4 * len(words)):
+    if sum(len(word) == 1 and word.isalpha() for word in words) > max(8, (0.25 if pictured else 0.4) * len(words)):
         return True
     short = [word in SHORT_WORDS for word in words if 1 < len(word) < 4 and word.islower() and word.isalnum()]
     unheard_of = len(short) > 9 and sum(short) < 0.7 * len(short)
@@ -80,7 +80,7 @@ def is_outdone(layer: Page, scan: Page) -> bool:
     known = set(re.findall(r"\w+", layer.text.lower()))
     sure = " ".join(word.text for line in scan.lines for word in line.words if word.confidence > 0.8)
     shared = [word in known for word in re.findall(r"[^\W\d]{3,}", sure.lower())]
-    return scan.blank or (len(shared) > 2 and sum(shared) < 0.7 * len(shared))
+    return scan.blank or (len(shared) > 2 and sum(shared) < 0.8 * len(shared))
 
 
 def has_pasted_scan(page: Page, source: pymupdf.Page, drawing: pymupdf.DisplayList) -> bool:
