@@ -7,6 +7,7 @@ import json
 import os
 import random
 import shutil
+import socket
 import sqlite3
 import threading
 import time
@@ -251,6 +252,23 @@ def test_each_file_is_delivered_exactly_once_however_the_server_is_killed(root, 
             until(lambda: len(list((root / "out").glob("*.json"))) == len(list(taken.iterdir())) == len(sent))
             assert server.get("/v1/bundles").json()["bundles"] == []
     assert received() == sorted(sent)
+
+
+def test_an_upload_that_breaks_off_leaves_nothing(root, doubting):
+    def held():
+        files = (path.readlink() for path in Path(f"/proc/{server.process.pid}/fd").glob("*") if path.exists())
+        return [file for file in files if file.is_relative_to(root / "in")] + list(contents(root / "in"))
+
+    head = "POST /v1/bundles HTTP/1.1\r\nHost: localhost\r\nContent-Type: multipart/form-data; boundary=b\r\n"
+    start = (
+        f'{head}Content-Length: 9000000\r\n\r\n--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
+    )
+    with serve(root / "work", "--model", doubting, env={"TMPDIR": str(root / "in")}) as server:
+        with socket.create_connection(("127.0.0.1", server.base_url.port)) as client:
+            client.sendall(start.encode() + bytes(3_000_000))
+            until(held, 60)
+        until(lambda: not held(), 60)
+        assert server.get("/v1/bundles").json()["bundles"] == [] and not list(root.rglob("original"))
 
 
 def test_serve_deletes_and_hides_only_its_own_files(root, doubting):
