@@ -94,8 +94,12 @@ def test_a_code_makes_a_separator_only_of_a_sheet_that_has_little_else(name):
 
 @pytest.mark.parametrize(
     "spoil",
-    [" ".join, lambda line: line.translate(str.maketrans({"e": "c", "m": "rn", "o": "0", "l": "1", "h": "b"}))],
-    ids=["spaced", "misread"],
+    [
+        " ".join,
+        lambda line: " ".join(line) if line in PROSE[3:] else line,
+        lambda line: line.translate(str.maketrans({"e": "c", "m": "rn", "o": "0", "l": "1", "h": "b"})),
+    ],
+    ids=["spaced", "partly spaced", "misread"],
 )
 def test_a_spoilt_ocr_layer_is_read_again(spoil):
     source = typed([spoil(line) for line in PROSE], scanned(), render_mode=3)

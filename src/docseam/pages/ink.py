@@ -35,7 +35,7 @@ class Marks:
         self.grey, self.scale = grey, pixels_a_millimetre(grey)
         smooth = cv2.GaussianBlur(grey, (3, 3), 0)
         self.paper = cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, self._square(BROADEST_STROKE))
-        contrast = cv2.bitwise_not(cv2.divide(smooth, self.paper | 1, scale=255))
+        contrast = cv2.bitwise_not(cv2.divide(smooth, np.maximum(self.paper, 1), scale=255))
         self.contrast = contrast.astype(np.float32)
         # Dust on the glass draws a streak along the whole page. Taking off the median also takes off the grain.
         self.contrast -= np.median(self.contrast[::48], axis=0)
@@ -50,7 +50,7 @@ class Marks:
         faint = (marks > self.floor) & (cv2.dilate((marks > STRONGEST).view(np.uint8), self._square(SPECK)) == 0)
         step = round(BROADEST_STROKE * self.scale)
         bands = (marks[top : top + step][faint[top : top + step]] for top in range(0, len(marks), step))
-        return float(np.median([np.percentile(band, 90) for band in bands if band.size > step] or [0]))
+        return float(np.median([np.percentile(band, 90) for band in bands if band.size > step] or 0))
 
     def level_of(self, lines: np.ndarray, turns: int) -> float:
         """Return the contrast of the lines that have these corners in the mirror, once that is so often turned."""

@@ -44,8 +44,9 @@ def without_stamp(page: Page, position: int) -> tuple[Stamp, Page] | None:
     if not (header or counts):
         return None
     outermost = sorted(counts, key=lambda line: min(line.top, 1 - line.bottom))[:1]  # a stamp avoids the page's print
-    number, plain = (counts[outermost[0]], outermost[0] not in bates) if outermost else (None, False)
-    return Stamp(" ".join(line.text for line in header), number, plain), _less(page, header + outermost)
+    count = counts[outermost[0]] if outermost else None
+    plain = not (header or outermost[0] in bates)
+    return Stamp(" ".join(line.text for line in header), count, plain), _less(page, header + outermost)
 
 
 def runs_through(stamps: Mapping[int, Stamp], pages: int) -> bool:

@@ -23,6 +23,7 @@ PLAUSIBLE = 3.2  # mean surprise a letter: about 2.9 in prose, 3.7 when the lett
 FULL_PAGE = 0.12  # share of a page under text beyond which the layer is more than a stamp
 STRAY_MARKS = 6
 PHRASE = 20  # letters: fewer unreadable ones are bullets, tick boxes or a logo
+SPACED = 0.25  # the share of single letters among the words of a layer that is spaced letter by letter
 PASTED_LETTERS = 150  # a picture with fewer is a logo, a photo or a chart
 # The commonest short words in English, Dutch, German, French and Spanish.
 _SHORT_WORDS = """
@@ -68,7 +69,7 @@ def looks_misread(page: Page, pictured: bool) -> bool:
     if not pictured and text.count(" ") < 0.3 * len(text):
         return False
     words = text.split()
-    if sum(len(word) == 1 and word.isalpha() for word in words) > max(8, (0.25 if pictured else 0.4) * len(words)):
+    if len(words) > 20 and _lone_letters(words) > (SPACED if pictured else 0.4):
         return True
     short = [word in SHORT_WORDS for word in words if 1 < len(word) < 4 and word.islower() and word.isalnum()]
     unheard_of = len(short) > 9 and sum(short) < 0.7 * len(short)
@@ -80,7 +81,12 @@ def is_outdone(layer: Page, scan: Page) -> bool:
     known = set(re.findall(r"\w+", layer.text.lower()))
     sure = " ".join(word.text for line in scan.lines for word in line.words if word.confidence > 0.8)
     shared = [word in known for word in re.findall(r"[^\W\d]{3,}", sure.lower())]
-    return scan.blank or (len(shared) > 2 and sum(shared) < 0.8 * len(shared))
+    spaced = _lone_letters(layer.text.split()) > _lone_letters(sure.split()) + SPACED  # a heading may still be whole
+    return scan.blank or (len(shared) > 2 and (spaced or sum(shared) < 0.7 * len(shared)))
+
+
+def _lone_letters(words: list[str]) -> float:
+    return sum(len(word) == 1 and word.isalpha() for word in words) / max(1, len(words))
 
 
 def has_pasted_scan(page: Page, source: pymupdf.Page, drawing: pymupdf.DisplayList) -> bool:
