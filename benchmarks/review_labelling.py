@@ -1,31 +1,36 @@
 """Labels an archive in Chromium as one unlabelled heap, counts the actions, and compares the model that results.
 
-    python benchmarks/review_labelling.py ARCHIVE NEW_FOLDER [--set KEY=VALUE]...
+    python benchmarks/review_labelling.py ARCHIVE WORKSPACE
 
 The archive's labels play the person, who looks at every picture and makes no mistake. An action is a click, a key
-command or a typed name. A fifth of each type is then removed again, the Train button trains on the rest, and
-`docseam train` trains on the same files with all their labels. Both models are scored on that fifth.
+command or a typed name. `stream` is then fitted twice, to the documents that were named and to all, each time without
+a fifth of each type, on which both are scored. WORKSPACE has trained on the archive, and spares reading it again.
 """
 
 import argparse
-import json
 import shutil
-import subprocess
 from collections import Counter
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
-import httpx
 from playwright.sync_api import Locator, Page, expect, sync_playwright
-from serving import DOCSEAM, served
+from serving import served
 
 from docseam.corpus.labels import read_labels
+from docseam.evaluation.protocols import Examiner
+from docseam.evaluation.scores import examine, flattened
+from docseam.models.model import Card, load_model
+from docseam.pipeline import data
 from docseam.runtime.files import file_digest
-from docseam.workspace.settings import ParamsFile
+from docseam.training.stream.examples import Examples
+from docseam.training.stream.fit import fit_stream
+from docseam.workspace.paths import Workspace
+from docseam.workspace.settings import params_of
 
-HELD_OUT = 5  # one in so many
+HELD_OUT, SETS = 5, 20  # one in so many documents, and the evaluation sets that are drawn from those
 HOURS = 3600_000
-SCORES = ("split_accuracy", "page_accuracy", "document_accuracy", "rescanned/document_accuracy")
+SCORES = ("split_accuracy", "page_accuracy", "document_accuracy")
 TILES = "(tiles) => tiles.map((tile) => [tile.title, tile.parentElement.matches('.seen')])"
 GLANCED = """() => [...document.querySelectorAll('.tile:not(.seen) [aria-pressed]')].every((tile) => {
     const [own, view] = [tile, document.querySelector('#tiles')].map((box) => box.getBoundingClientRect());
@@ -66,20 +71,27 @@ class Person:
             before.wait_for_element_state("hidden")
 
 
-def divide(archive: Path, folder: Path) -> dict[str, str]:
-    """Return the type of each file of the heap, whose names tell nothing."""
-    rng, truth = Random(0), {}
+def heap_name(path: Path) -> str:
+    """Return a name that tells nothing of the type."""
+    return f"{file_digest(path)[:16]}.pdf"
+
+
+def divide(archive: Path) -> tuple[dict[Path, str], set[str]]:
+    """Return each file's name in the heap, and the names that are held out."""
+    rng, names, held_out = Random(0), {}, set()
     for kind in sorted(path for path in archive.iterdir() if path.is_dir()):
         paths = sorted(kind.glob("*.pdf"))
-        for number, path in enumerate(rng.sample(paths, len(paths)), 1):
-            truth[name := f"{file_digest(path)[:16]}.pdf"] = kind.name
-            for place in (Path("heap"), Path("labelled" if number % HELD_OUT else "held_out", kind.name)):
-                (folder / place).mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, folder / place / name)
-    return truth
+        names |= {path: heap_name(path) for path in paths}
+        held_out |= {names[path] for path in rng.sample(paths, len(paths))[HELD_OUT - 1 :: HELD_OUT]}
+    return names, held_out
 
 
-def label_and_train(folder: Path, truth: dict[str, str]) -> None:
+def label(names: dict[Path, str], folder: Path) -> set[str]:
+    """Return the files that have become labels."""
+    truth = {name: path.parent.name for path, name in names.items()}
+    (folder / "heap").mkdir()
+    for path, name in names.items():
+        shutil.copyfile(path, folder / "heap" / name)
     expect.set_options(timeout=HOURS)
     with served(["--workspace", str(folder / "grouped")]) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -94,45 +106,39 @@ def label_and_train(folder: Path, truth: dict[str, str]) -> None:
         person.click("others", tab.locator("#screens [data-screen=groups]"))
         person.click("others", tab.locator("#whole"))
         expect(tab.locator("#groups h2")).to_contain_text("look alike")
-        tab.wait_for_function(GLANCED)
-        tab.screenshot(path=folder / "groups.png")
         person.name_groups()
         person.click("others", tab.locator("[data-do=regroup]"))  # strays often look like each other
         expect(tab.locator("#groups h2")).not_to_have_text("Grouping…")
         person.name_groups()
+    person.actions["others"] += 1  # the Train button
+    labels = read_labels(folder / "grouped/data/reviewed/labels.csv")
+    assert all([span.type for span in item.spans] == [truth[item.path.name]] for item in labels)
+    print(f"{len(labels)} of {len(truth)} named in {person.actions.total()} actions: {dict(person.actions)}")
+    return {item.path.name for item in labels}
 
-        labels = read_labels(folder / "grouped/data/reviewed/labels.csv")
-        right = sum([span.type for span in item.spans] == [truth[item.path.name]] for item in labels)
-        print(f"{len(labels)} of {len(truth)} documents named, {right} of them right", flush=True)
-        held_out = {path.name for path in folder.glob("held_out/*/*")}
-        with httpx.Client(base_url=address, timeout=None, trust_env=False) as http:
-            for bundle in http.get("/v1/bundles").json()["bundles"]:
-                if bundle["name"] in held_out:
-                    http.delete(f"/v1/bundles/{bundle['id']}?revision={bundle['revision']}").raise_for_status()
-        person.click("others", tab.locator("#all-named [data-do=train]"))
-        print(f"{person.actions.total()} actions: {dict(person.actions)}", flush=True)
-        expect(tab.locator("#outcome:is(.done, .kept, .failed)")).to_be_visible()
-        print(tab.locator("#outcome p").text_content(), flush=True)
+
+def compare(workspace: Workspace, named: set[str], held_out: set[str], folder: Path) -> None:
+    params, corpus = params_of(workspace), data.load_corpus(data.RESCANNED, root=workspace.root)
+    names = corpus.documents["origin"].map(lambda origin: heap_name(workspace.root / origin))
+    tested, rest = corpus.documents[names.isin(held_out)], corpus.documents[~names.isin(held_out)]
+    examples = Examples.of(corpus, rest)
+    for title, wanted in (("by groups", named), ("fully labelled", set(names))):
+        own = examples.only(names[rest.index].isin(wanted).to_numpy())
+        Card("stream", corpus.types, params.reading).save(model := folder / title)
+        fit_stream(own, params.vectorize.min_documents, params.review.precision, params.seed, model)
+        scores = flattened(examine(Examiner(load_model(model), corpus), tested, SETS, params.seed))
+        shown = {key: round(100 * scores[key], 1) for key in SCORES}
+        print(f"{title}: fitted to {len(own.documents)}, scored on {len(tested)}: {shown}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("archive", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("workspace", type=Workspace)
     given = parser.parse_args()
-    folder, truth = given.folder, divide(given.archive, given.folder)
-    for name in ("grouped", "full"):
-        (folder / name).mkdir()
-        settings = ParamsFile(folder / name / "params.yaml")
-        settings.assign(["models=stream", *given.set])
-        settings.path.write_text(settings.text())
-    label_and_train(folder, truth)
-    subprocess.run([*DOCSEAM, "train", folder / "labelled", "--workspace", folder / "full"], check=True)
-    for name in ("grouped", "full"):
-        command = [*DOCSEAM, "evaluate", folder / "held_out", "--workspace", folder / name, "--json"]
-        scores = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-        print(name, {key: round(100 * scores[key], 1) for key in SCORES if key in scores})
+    names, held_out = divide(given.archive)
+    with TemporaryDirectory() as folder:
+        compare(given.workspace, label(names, Path(folder)), held_out, Path(folder))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The review page, in Chromium."""
 
 import base64
+import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -133,6 +134,23 @@ def test_dropped_files_are_accounted_for_and_the_mouse_does_the_rest(server, vis
     tab.locator("#bundle").get_by_role("button", name="Remove", exact=True).click()
     expect(tab.locator("#queue .entry")).to_have_count(2)
     assert "never be delivered" in asked[0]
+
+
+def test_a_password_is_asked_again_and_a_delivered_bundle_says_so(server, visit):
+    id, store = server.add_uncut(numbered(1, "forgotten"), locked=True)["id"], Store(server.workspace / "review")
+    store.original(id).write_bytes(numbered(1, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret"))
+    tab, arrival = visit(server), Arrival("bundle.pdf", "bundle", "0" * 64)
+    tab.locator("#warnings").get_by_label("Password of bundle.pdf").fill("secret")
+    press(tab, "Enter")
+    expect(tab.locator(".page img.loaded")).to_be_visible()
+    with store.changing() as records:
+        records.owe(id, "out", arrival)
+        records.settle("out", arrival)
+    expect(tab.locator("#warnings")).to_have_text(re.compile("^Its parts have been delivered"))
+
+    held_up = server.get("/v1/bundles").json() | {"troubles": ["the disk is full"]}
+    tab.route("**/v1/bundles", lambda route: route.fulfill(json=held_up))
+    expect(tab.locator("#troubles")).to_have_text("Inbox: the disk is full")
 
 
 def test_a_typed_name_stays_a_name_and_is_taken_as_typed(server, visit):
