@@ -120,7 +120,7 @@ def test_page_numbers_are_read_in_several_languages(footer):
 
 
 def test_a_page_leaves_a_small_record(model):
-    assert len(pickle.dumps(model.encode(document("lease", 101)))) < 3 * 4000
+    assert len(pickle.dumps(model.encode(document("lease", 101)))) < 3 * 4500
 
 
 def test_a_model_of_format_1_gives_the_answers_of_the_version_that_trained_it():

@@ -22,7 +22,7 @@ GLANCE_BUDGET = 150
 
 
 def plan_copies(documents: "pd.DataFrame", min_pages: int) -> dict[str, int]:
-    """How many copies of each document bring every type to `min_pages`, taking its documents in turn."""
+    """Return how many copies of each document bring every type to `min_pages`, taking its documents in turn."""
     copies: dict[str, int] = {}
     for _, of_type in documents[documents["type"] != ""].sort_values("id").groupby("type"):
         missing = min_pages - of_type["pages"].sum()
@@ -35,7 +35,7 @@ def plan_copies(documents: "pd.DataFrame", min_pages: int) -> dict[str, int]:
 
 
 def augmented(image: np.ndarray, places: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """One to three changes to an RGB page, and where its lines' corners (Nx4x2) are afterwards."""
+    """Return an RGB page after one to three changes, and where its lines' corners (Nx4x2) are afterwards."""
     changes = rng.choice(["colour", "resize", "rotate", "shift", "noise"], rng.integers(1, 4), replace=False)
     size = np.array(image.shape[1::-1])
     degrees = rng.uniform(-MOST_DEGREES, MOST_DEGREES) if "rotate" in changes else 0.0
@@ -66,7 +66,7 @@ def _noisy(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def rescanned(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The page printed and scanned on grey A4, so that neither its size nor its colour gives it away."""
+    """Return the page printed and scanned on grey A4, so that neither its size nor its colour gives it away."""
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     scale = min(np.array(SCANNER_PIXELS) / grey.shape[::-1])
     move = cv2.getRotationMatrix2D((0, 0), rng.uniform(-1, 1), scale)

@@ -43,7 +43,7 @@ def read_versions(
     workers: Workers,
     title: str = "read",
 ) -> tuple[pa.Table, list[dict[str, str]]]:
-    """A row for each page of each version, and the documents that could not be read, with the cause."""
+    """Return a row for each page of each version, and the documents that could not be read, with the cause."""
     weights = folder_digest(Path(settings.ocr.weights).expanduser()) if settings.ocr.weights else ""
 
     def start(job: Wanted) -> Any:

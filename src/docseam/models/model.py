@@ -36,11 +36,12 @@ class Calibration:
     review_unknown: bool = True  # someone must name it, unless the model was taught no types at all
 
     def __call__(self, evidence: np.ndarray) -> np.ndarray:
+        """Return the confidence for each row of evidence."""
         odds = evidence[:, : len(self.weights)] @ np.array(self.weights) + self.bias
         return sigmoid(odds)
 
     def flags(self, verdict: "Verdict") -> np.ndarray:
-        """Which of a file's documents need review."""
+        """Return which of a file's documents need review."""
         return (self(verdict.evidence) < self.review_below) | (self.review_unknown & (verdict.types == UNKNOWN))
 
 
@@ -52,9 +53,11 @@ class Card:
     calibration: Calibration = Calibration()
 
     def save(self, folder: Path) -> None:
+        """Write the card into a model's folder."""
         write_json(folder / CARD, {"format": FORMAT, **asdict(self)})
 
     def type_name(self, kind: int) -> str:
+        """Return the name of the type at a position."""
         return "unknown" if kind == UNKNOWN else self.types[kind]
 
 
@@ -79,6 +82,7 @@ class Model(ABC):
         self.card = card
 
     def encode(self, pages: Sequence[Page]) -> np.ndarray:
+        """Return a record for each page."""
         records = np.zeros(len(pages), [("blank", bool), ("glanced", bool), ("page", self.record)])
         records["blank"] = [page.blank for page in pages]
         records["glanced"] = [page.glanced for page in pages]
@@ -86,13 +90,13 @@ class Model(ABC):
         return records
 
     def decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:
-        """Blank pages are left out of the decision, and stay with the document before them."""
+        """Return each file's verdict. Blank pages are left out of it, and stay with the document before them."""
         kept = [np.flatnonzero(~file["blank"]) if not file["blank"].all() else np.arange(1) for file in files]
         verdicts = self._decide([file["page"][pages] for file, pages in zip(files, kept, strict=True)])
         return [_with_blanks(*parts) for parts in zip(verdicts, kept, files, strict=True)]
 
     def doubtful(self, file: np.ndarray, verdict: Verdict) -> np.ndarray:
-        """The pages that had a glance and deserve a second look."""
+        """Return the pages that had a glance and deserve a second look."""
         return np.zeros(0, int)
 
     @abstractmethod
@@ -116,6 +120,7 @@ def _with_blanks(verdict: Verdict, kept: np.ndarray, file: np.ndarray) -> Verdic
 
 
 def read_card(folder: Path) -> Card:
+    """Return the card in a model's folder."""
     try:
         saved: dict[str, Any] = read_json(folder / CARD)
         if saved["format"] > FORMAT:
@@ -127,6 +132,7 @@ def read_card(folder: Path) -> Card:
 
 
 def load_model(folder: Path) -> Model:
+    """Return the model in a folder."""
     card = read_card(folder)
     try:
         family = GENERAL if card.name == GENERAL else FAMILY_OF[card.name]
@@ -137,15 +143,18 @@ def load_model(folder: Path) -> Model:
 
 
 def sigmoid(odds: np.ndarray) -> np.ndarray:
+    """Return the chance for each log-odds."""
     return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
 
 
 def logit(chance: np.ndarray) -> np.ndarray:
+    """Return the log-odds for each chance."""
     chance = np.clip(chance, 1e-5, 1 - 1e-5)
     return np.log(chance / (1 - chance))
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
+    """Return the scores along the last axis as chances."""
     raised = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return raised / raised.sum(axis=-1, keepdims=True)
 
@@ -156,7 +165,7 @@ def best_two(scores: np.ndarray, types: int) -> np.ndarray | None:
 
 
 def chance_of_cuts(start_chance: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """For each document, the chance that it starts and ends there and has no cut inside."""
+    """Return for each document the chance that it starts and ends there and has no cut inside."""
     right = 1 - start_chance
     right[starts] = start_chance[starts]
     return np.multiply.reduceat(right, starts) * np.append(start_chance[starts[1:]], 1)

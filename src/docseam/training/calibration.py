@@ -14,7 +14,7 @@ SETS = 5
 
 
 def fit_calibration(evidence: np.ndarray, right: np.ndarray, documents: int, precision: float) -> Calibration:
-    """From answers on unseen data, in which `documents` distinct documents occur, perhaps many times."""
+    """Return the curve for answers on unseen data, in which `documents` distinct documents occur, perhaps often."""
     weight = np.full(len(right), min(1.0, documents / len(right)))
     # One right and one wrong answer are added: a few flawless documents do not prove certainty.
     typical = np.median(evidence, axis=0, keepdims=True)
@@ -26,7 +26,7 @@ def fit_calibration(evidence: np.ndarray, right: np.ndarray, documents: int, pre
 
 
 def review_level(confidence: np.ndarray, right: np.ndarray, precision: float) -> float:
-    """The lowest level above which answers are right often enough, both as claimed and as counted."""
+    """Return the lowest level above which answers are right often enough, both as claimed and as counted."""
     order = np.argsort(-confidence, kind="stable")
     seen = np.arange(1, len(order) + 1)
     enough = np.minimum(np.cumsum(right[order]), np.cumsum(confidence[order])) / seen >= precision
@@ -35,7 +35,7 @@ def review_level(confidence: np.ndarray, right: np.ndarray, precision: float) ->
 
 
 def calibrate_on_validation(selection: Path, final: Path, corpus: Corpus, precision: float, seed: int) -> None:
-    """The refitted model has seen the validation documents, so it takes over the first model's curve."""
+    """Calibrate both models. The refitted one has seen the validation documents, so it takes the first one's curve."""
     examiner, documents = Examiner(load_model(selection), corpus), corpus.part("validation")
     plain = (protocol for protocol in PROTOCOLS.values() if not protocol.rescanned)
     outcomes = [outcome for protocol in plain if (outcome := examiner.by_protocol(documents, protocol, SETS, seed))]

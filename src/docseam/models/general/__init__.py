@@ -9,17 +9,19 @@ from safetensors.numpy import load_file, save
 
 from docseam.models.general.features import general_features
 from docseam.models.general.network import network_odds
-from docseam.models.model import UNKNOWN, Card, Model, Verdict, chance_of_cuts, logit, sigmoid
+from docseam.models.model import UNKNOWN, Card, Verdict, chance_of_cuts, logit, sigmoid
 from docseam.models.seams.description import DESCRIPTION, describe, rare_sketch
+from docseam.models.seams.model import SeamModel
 from docseam.models.seams.pairs import Pages, feature_rows
 from docseam.models.seams.terms import Terms, terms_of, weighed
+from docseam.models.seams.trees import Trees
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import Page
 from docseam.runtime.files import read_json, write_json
 
 WEIGHTS, NAMES = "general.safetensors", "general.json"
+TREES = "trees"  # the name of their arrays
 RECORD = np.dtype([("description", DESCRIPTION)])
-UNSURE_CUT = 0.4  # how far from certain a cut must be for its pages to get a second look
 
 
 class Generalist:
@@ -30,7 +32,7 @@ class Generalist:
     ) -> None:
         self.features, self.idfs = features, idfs
         self.vocabularies = [Vocabulary(idf) for idf in idfs]
-        self.arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
+        self.arrays = {name: own.astype(np.float32) if own.dtype == np.float16 else own for name, own in arrays.items()}
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -39,10 +41,11 @@ class Generalist:
         return cls(names["features"], names["vocabularies"], load_file(folder / WEIGHTS))
 
     def save(self, folder: Path) -> None:
-        """Write the weights into a model's folder, at half precision."""
+        """Write the weights into a model's folder. All but the trees do with half precision."""
         write_json(folder / NAMES, {"features": self.features, "vocabularies": self.idfs})
-        halved = {name: np.ascontiguousarray(array, np.float16) for name, array in self.arrays.items()}
-        (folder / WEIGHTS).write_bytes(save(halved))
+        halved = {name: own.astype(np.float16) for name, own in self.arrays.items() if not name.startswith(TREES)}
+        arrays = {name: np.ascontiguousarray(own) for name, own in (self.arrays | halved).items()}
+        (folder / WEIGHTS).write_bytes(save(arrays))
 
     def complete(self, descriptions: np.ndarray, terms: Sequence[Terms]) -> None:
         """Fill in the fields of the descriptions that rest on its vocabulary."""
@@ -52,22 +55,17 @@ class Generalist:
             descriptions["uncommon"][number] = rare_sketch(own[0], self.vocabularies[0])
 
     def odds(self, pages: Pages) -> np.ndarray:
-        """Return the log-odds of a cut before each page."""
-        return network_odds(self.arrays, feature_rows(general_features(pages), self.features), pages)
+        """Return the log-odds of a cut before each page: the mean of the networks' and the trees'."""
+        rows = feature_rows(general_features(pages), self.features)
+        return (network_odds(self.arrays, rows, pages) + Trees.of(self.arrays, TREES).odds(rows)) / 2
 
 
-class General(Model):
-    glances = True
+class General(SeamModel):
     record = RECORD
 
     def __init__(self, card: Card, generalist: Generalist) -> None:
         super().__init__(card)
         self.generalist = generalist
-
-    def doubtful(self, file: np.ndarray, verdict: Verdict) -> np.ndarray:
-        """Return the glanced pages beside a cut whose chance is about even."""
-        unsure = np.minimum(verdict.start_chance, 1 - verdict.start_chance) > UNSURE_CUT
-        return np.flatnonzero((unsure | np.append(unsure[1:], False)) & file["glanced"])
 
     def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
         records["description"] = [describe(page.layout) for page in pages]

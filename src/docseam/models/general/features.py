@@ -26,7 +26,7 @@ def general_features(pages: Pages) -> Features:
     place = {"first": ~pages.has(-1), "last": ~pages.has(1)}
     found = pages.features | rarities(pages, "uncommon") | twins(pages, first / 4)
     kinds = {"words": words, "signs": signs, "place": place, "counts": _counts(pages), "match": _match(pages)}
-    for kind, features in (kinds | {"structure": _structure(pages)}).items():
+    for kind, features in (kinds | {"stamps": _stamps(pages), "structure": _structure(pages)}).items():
         found |= prefixed(kind, features)
     return found
 
@@ -77,6 +77,22 @@ def _counts(pages: Pages) -> Features:
         "due": sum(pages.at(left, -on, -1) >= on for on in range(1, 5)) / 4,
         "total_stays": (own_total > 0) & (own_total == pages.at(own_total, -1)),
     }
+
+
+def _stamps(pages: Pages) -> Features:
+    """A document's number stays for some pages and then rises. A page's never stays, and a form's never rises."""
+    stamps, found = pages.seen["stamps"].reshape(len(pages.index), -1), []
+    for stamp in stamps.T:
+        before, shown = pages.at(stamp, -1), stamp > 0
+        stays, rises = shown & (stamp == before), (stamp > before) & (before > 0)
+        latest = pages.at(np.maximum.accumulate(pages.index * shown), -1)
+        resumes = shown & (before == 0) & (latest >= pages.low) & (stamp - stamp[latest] == 1)
+        staying = np.minimum(1, 8 * pages.local_mean(stays & (stamp > 2), 12))
+        rising, resuming = (np.minimum(1, 8 * pages.local_mean(own, 12)) for own in (rises, resumes))
+        changes = shown & (before > 0) & ~stays
+        found.append([stays, stays * rising, rises * staying, changes * staying, shown * resuming, ~shown * resuming])
+    names = ("stays", "stays_among_rises", "rises", "changes", "resumes", "pauses")
+    return dict(zip(names, np.max(found, axis=0), strict=True))
 
 
 def _match(pages: Pages) -> Features:

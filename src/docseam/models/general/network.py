@@ -7,6 +7,7 @@ import numpy as np
 from docseam.models.seams.pairs import Pages
 
 STEPS = (1, 2, 1)  # how far to each side its successive layers look
+REACH = 20  # how far to each side it sums up what kind of file it is in
 LIMIT = 6  # standard deviations, beyond which a feature says no more
 
 
@@ -20,6 +21,7 @@ def network_odds(arrays: Mapping[str, np.ndarray], rows: np.ndarray, pages: Page
             return values @ arrays[f"{name}.weight"][member].T + arrays[f"{name}.bias"][member]
 
         state = np.maximum(layer("first", rows), 0)
+        state = np.maximum(state + layer("around", pages.local_mean(state, REACH).astype(np.float32)), 0)
         for number, step in enumerate(STEPS):
             around = np.hstack([pages.at(state, -step), state, pages.at(state, step)])
             state = state + np.maximum(layer(f"context.{number}", around), 0)

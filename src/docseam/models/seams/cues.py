@@ -23,6 +23,7 @@ PROSE = 0.45  # a row at least this wide is running text
 
 
 def cues_of(layout: Layout) -> list[float]:
+    """Return the page's CUES."""
     found: dict[str, float] = defaultdict(float, _picture(layout))
     if len(layout.body):
         found |= _layout(layout) | _opening(layout) | _ending(layout)
@@ -133,6 +134,6 @@ def _ending(layout: Layout) -> dict[str, float]:
 
 
 def item_number(row: str) -> int:
-    """Of a numbered paragraph; letters count from 101. Otherwise 0."""
+    """Return the number of a numbered paragraph, or else 0. Letters count from 101."""
     found = lexicon.ITEM.match(row)
     return 0 if not found else ord(found[3]) + 4 if found[3] else int(found[1] or found[2])

@@ -70,7 +70,7 @@ def describe(layout: Layout) -> tuple:
 
 def rare_sketch(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
     """Return a sketch of the words that are not in the vocabulary: mostly this document's names and numbers."""
-    return sketch((word for word in words if len(word) > 3 and word not in vocabulary.terms), RARE)
+    return sketch([word for word in words if len(word) > 3 and word not in vocabulary.terms], RARE)
 
 
 def _items(layout: Layout) -> list[list[int]]:

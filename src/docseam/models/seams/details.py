@@ -24,12 +24,14 @@ DETAIL_SKETCHES = {"rows": 16, "crown": 4, "hem": 4, "lefts": 4, "faces": 4, "pr
 DETAILS = [
     ("signs", np.float32, len(SIGNS)),
     ("edge_numbers", np.int16, (4, MOST_NUMBERS)),  # their values, totals, kinds, and whether each is at the foot
+    ("stamps", np.int32, (2, 3)),  # 1 + the number that stands alone at the top and the foot: left, middle and right
     ("columns", np.uint8, (2, COLUMNS)),  # where the body's first rows and its last rows have print
     ("edges", np.float32, (2, 3)),  # left, right and top of its first and its last row
     ("traits", np.uint32, len(TRAITS)),
     *((name, np.uint64, size) for name, size in DETAIL_SKETCHES.items()),
 ]
 LOOSE_NUMBER = re.compile(r"(?<![\w.,/:$€-])\d{1,3}(?![\w,:%]|[.-]\d)")
+STAMP = re.compile(r"^(?:[a-z][a-z .:_#-]{0,16}?)?(\d[\d.]{0,9}?)[a-z.]?$")
 PREFIXED_NUMBER = re.compile(r"^(?:[a-z]{1,3}|\d{1,2}) ?[-–] ?(\d{1,3})$|^(\d{1,3}) ?\| ?p ?a ?g")
 NUMERALS = {numeral: value for value, numeral in enumerate(("i", "ii", "iii", "iv", "v", "vi", "vii", "viii"), 1)}
 QUOTED = re.compile(
@@ -60,6 +62,7 @@ def details_of(layout: Layout) -> tuple:
     return (
         [found.get(name, 0) for name in SIGNS],
         _edge_numbers(layout),
+        _stamps(layout),
         _columns(layout),
         places[[0, -1]] if layout.count else 0,
         structure[:count] or 0,
@@ -69,7 +72,7 @@ def details_of(layout: Layout) -> tuple:
 
 def sketch(members: Iterable[str], size: int) -> np.ndarray:
     """Return a set as `size` words of bits."""
-    return _bits([zlib.crc32(member.encode()) for member in set(members)], size)
+    return _bits(list(map(zlib.crc32, map(str.encode, set(members)))), size)
 
 
 def _bits(hashes: Iterable[int], size: int) -> np.ndarray:
@@ -112,6 +115,17 @@ def _edge_numbers(layout: Layout) -> np.ndarray:
         kind, total = found[value, foot]
         table[:, at] = value, total, kind, foot
     return table
+
+
+def _stamps(layout: Layout) -> np.ndarray:
+    """A release of records often numbers its documents, on each of their pages or only on the first."""
+    found = np.zeros((2, 3), np.int32)
+    for row in (*range(min(4, layout.count))[::-1], *range(max(0, layout.count - 4), layout.count)):
+        top, text = float(layout.top[row]), layout.lower[row]
+        if not 0.09 < top < 0.91 and (stamp := STAMP.match(text)) and not lexicon.NAMED_NUMBER.search(text):
+            across = min(2, max(0, int(1.5 * (layout.left[row] + layout.right[row]))))
+            found[int(top > 0.5), across] = 1 + int(stamp[1].replace(".", "")[-9:])
+    return found
 
 
 def _columns(layout: Layout) -> np.ndarray:

@@ -68,9 +68,9 @@ class Pages:
 
     def local_mean(self, values: np.ndarray, reach: int = 15) -> np.ndarray:
         """Return for each page the mean over its file's pages within reach."""
-        sums = np.append(0, np.cumsum(values, dtype=float))
+        sums = np.cumulative_sum(values, axis=0, dtype=float, include_initial=True)
         low, high = np.maximum(self.low, self.index - reach), np.minimum(self.high, self.index + reach + 1)
-        return (sums[high] - sums[low]) / (high - low)
+        return ((sums[high] - sums[low]).T / (high - low)).T
 
 
 def feature_rows(features: Features, names: Sequence[str]) -> np.ndarray:

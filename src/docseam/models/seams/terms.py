@@ -16,6 +16,7 @@ SHAPES = [
     (re.compile(pattern), mark)
     for pattern, mark in (("[a-zà-ÿ]+", "a"), ("[A-Z]{2,}", "X"), ("[A-Z]", "A"), (r"\d+", "0"))
 ]
+STEM = 6  # the letters of a word that the `lead` region keeps
 LOOK = 15 * 10
 Terms = Sequence[Mapping[str, float]]  # the counts in each of REGIONS
 
@@ -48,7 +49,7 @@ def _words(layout: Layout, rows: Iterable[int], letters: int, pairs: bool = Fals
 
 def _leads(layout: Layout, rows: Iterable[int]) -> dict[str, float]:
     """The word that opens each title, which often names the type. It counts by its stem, since OCR garbles ends."""
-    return {found[0][:6]: 1 for row in rows if (found := WORD.search(layout.lower[row])) and found[0].isalpha()}
+    return {found[0][:STEM]: 1 for row in rows if (found := WORD.search(layout.lower[row])) and found[0].isalpha()}
 
 
 def _shapes(layout: Layout, rows: range, mark: str) -> Iterable[str]:

@@ -1,6 +1,7 @@
 """Boosted trees on top of a linear model, as plain arrays."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,7 +16,17 @@ class Trees(NamedTuple):
     thresholds: np.ndarray
     leaves: np.ndarray  # trees x leaves
 
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray], name: str) -> Self:
+        """Return the trees that are saved under a name."""
+        return cls(*(arrays[f"{name}.{part}"] for part in cls._fields))
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        """Return its arrays, to be saved under a name."""
+        return {f"{name}.{part}": array for part, array in self._asdict().items()}
+
     def odds(self, rows: np.ndarray) -> np.ndarray:
+        """Return the log-odds of each row."""
         count, inner = self.features.shape
         features, thresholds = self.features.ravel(), self.thresholds.ravel()
         roots = np.arange(count) * inner

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from docseam.models.general import Generalist
 from docseam.models.seams.description import DESCRIPTION
 from docseam.models.seams.pairs import Features, Pages, dot, prefixed, rarities, twins, unit
 
 FIRST, LAST, UNTYPED, BY_TYPE = 0, 1, 2, slice(3, None)  # in a record's scores
+GENERAL_ODDS = "general.odds"
 
 
 def record_type(types: int) -> np.dtype:
@@ -23,8 +25,9 @@ def by_type(scores: np.ndarray) -> list[np.ndarray]:
 class TypedPages(Pages):
     """Files laid end to end, with the scores that the archive's own linear models gave their pages."""
 
-    def __init__(self, files: Sequence[np.ndarray]) -> None:
+    def __init__(self, files: Sequence[np.ndarray], generalist: Generalist | None) -> None:
         super().__init__(files)
+        self.generalist = generalist
         self.scores = np.ascontiguousarray(self.records["scores"])
         self.types = by_type(self.scores)[0]
         self.familiarity = np.maximum(self.types.max(axis=1), self.scores[:, UNTYPED])
@@ -33,6 +36,8 @@ class TypedPages(Pages):
 def cut_features(pages: TypedPages) -> Features:
     """Return all that a specialist may weigh. Each name starts with its kind of evidence."""
     own = _learnt(pages) | _roles(pages) | rarities(pages, "rare") | twins(pages, pages.scores[:, FIRST])
+    if pages.generalist:
+        own[GENERAL_ODDS] = pages.generalist.odds(pages)
     return pages.features | own
 
 

@@ -9,6 +9,7 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
+    """Read altered copies of the training documents, and return a line for the log."""
     train = pd.read_parquet(data.DOCUMENTS).query("partition == 'train'")
     copies = plan_copies(train, params.augment.min_pages)
     jobs = (

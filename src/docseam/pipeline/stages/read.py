@@ -14,6 +14,7 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
+    """Read every document, and return a line for the log."""
     documents = pd.read_parquet(data.UNIQUE)
     table, unreadable = read_jobs((Wanted(row, AS_FILED) for row in documents.itertuples()), params, "read")
     data.save_pages(table, data.PAGES)
@@ -24,6 +25,7 @@ def run(params: Params) -> str:
 
 
 def read_jobs(jobs: Iterable[Wanted], params: Params, title: str) -> tuple[pa.Table, list[dict[str, str]]]:
+    """Return the wanted pages, and the documents that could not be read."""
     workspace = Workspace()
     with workers_at() as workers:
         workers.require(workspace.root / data.INGESTED, cache_of(workspace).folder)

@@ -8,6 +8,7 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
+    """Read the documents as if rescanned, and return a line for the log."""
     documents = pd.read_parquet(data.DOCUMENTS).sort_values("id")  # a random order that new documents leave intact
     chosen = documents[documents["pages"].cumsum() <= params.rescan.max_pages]
     table, _ = read_jobs((Wanted(row, [RESCAN]) for row in chosen.itertuples()), params, "rescan")

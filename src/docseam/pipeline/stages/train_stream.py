@@ -5,6 +5,7 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params, name: str) -> str:
+    """Train both fits of `stream`, and return a line for the log."""
     corpus = data.load_corpus(data.RESCANNED, data.AUGMENTED)
     examples = Examples.of(corpus, corpus.part(*data.FITS["final"]))
     for fit, folder in data.model_folders(name, corpus, params):

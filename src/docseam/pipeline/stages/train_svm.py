@@ -7,6 +7,7 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params, name: str) -> str:
+    """Train both fits of `svm`, and return a line for the log."""
     corpus, vectors = data.load_corpus(data.AUGMENTED), load_vectors(data.VECTORS)
     folders, pages = dict(data.model_folders(name, corpus, params)), {}
     for fit, folder in folders.items():

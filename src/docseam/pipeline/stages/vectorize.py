@@ -5,6 +5,7 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
+    """Weigh the words of every page, and return a line for the log."""
     corpus = data.load_corpus(data.AUGMENTED)
     settings = params.vectorize
     counts = [word_counts(page, settings.counting) for page in corpus.every_page()]

@@ -9,12 +9,17 @@ import numpy as np
 
 from docseam.models.general import RECORD
 from docseam.models.seams.cues import CUES
-from docseam.models.seams.details import BARE, NAMED
+from docseam.models.seams.pairs import overlap
 from docseam.training.general.examples import File
+from docseam.training.general.sheets import Sheets
+from docseam.training.marks import mark, one_scanner, tint
 
-REAL, RUN, OFFICE, MIXED, ALONE = "real", "run", "office", "mixed", "alone"
-KINDS = {REAL: 30, RUN: 18, OFFICE: 30, MIXED: 16, ALONE: 12}  # how often each is drawn
+REAL, RUN, TWINS, OFFICE, MIXED, ALONE = "real", "run", "twins", "office", "mixed", "alone"
+KINDS = {REAL: 55, RUN: 15, TWINS: 20, OFFICE: 25, MIXED: 14, ALONE: 10}  # how often each is drawn
 MOST_PAGES = 50
+SLIPPED, BACKED = 0.04, 0.25  # the shares of bundles with slip sheets, and of scanned ones with stamped backs
+TINTED, ENCLOSED = 0.08, 0.05
+PAPER = [CUES.index(name) for name in ("paper", "aspect", "size")]
 
 
 class Bundle(NamedTuple):
@@ -23,7 +28,9 @@ class Bundle(NamedTuple):
     sure: np.ndarray  # and whether that label is beyond doubt
 
 
-def draw_bundles(files: Sequence[File], descriptions: np.ndarray, pages: int, rng: random.Random) -> list[Bundle]:
+def draw_bundles(
+    files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, pages: int, rng: random.Random
+) -> list[Bundle]:
     """Return bundles with about so many pages in all. An organisation counts by the root of its size."""
     offices, real = defaultdict(list), defaultdict(list)
     for file in files:
@@ -31,87 +38,71 @@ def draw_bundles(files: Sequence[File], descriptions: np.ndarray, pages: int, rn
         if file.starts.sum() > 1:
             real[file.source.organisation].append(file)
 
-    def office(among: dict[str, list[File]]) -> list[File]:
-        return rng.choices(
-            list(among.values()), [sum(len(file.read) for file in own) ** 0.5 for own in among.values()]
-        )[0]
+    pools = {False: list(offices.values()), True: list(real.values() or offices.values())}
+    sizes = {key: np.array([sum(len(file.read) for file in own) for own in pool]) for key, pool in pools.items()}
+    weights = {False: np.sqrt(sizes[False]).tolist(), True: np.sqrt(sizes[True].clip(max=MOST_PAGES)).tolist()}
+
+    def office(of_bundles: bool = False) -> list[File]:
+        return rng.choices(pools[of_bundles], weights[of_bundles])[0]
 
     bundles, count = [], 0
     while count < pages:
         [kind], size = rng.choices(list(KINDS), list(KINDS.values())), rng.randint(2, 10)
-        own = office(real if kind == REAL and real else offices)
+        own = office(kind == REAL)
         if kind in (REAL, ALONE):
             members = rng.choices(own, [len(file.read) ** 0.5 for file in own])
         elif kind == RUN:
             first = rng.randrange(len(own))
             members = own[first : first + size]
+        elif kind == TWINS:
+            members = _twins(own, size, descriptions, rng)
         elif kind == OFFICE:
             members = rng.sample(own, min(size, len(own)))
         else:
-            members = [rng.choice(office(offices)) for _ in range(size)]
+            members = [rng.choice(office()) for _ in range(size)]
+        members = [_with_enclosure(file, rng.choice(own), rng) for file in members]
         lengths = np.cumsum([len(file.read) for file in members])
-        bundles.append(_delivered(members[: max(2, lengths.searchsorted(MOST_PAGES))], descriptions, rng))
+        bundles.append(_delivered(members[: max(2, lengths.searchsorted(MOST_PAGES))], descriptions, sheets, rng))
         count += len(bundles[-1].starts)
     return bundles
 
 
-def _delivered(files: Sequence[File], descriptions: np.ndarray, rng: random.Random) -> Bundle:
+def _twins(files: Sequence[File], count: int, descriptions: np.ndarray, rng: random.Random) -> list[File]:
+    """Short files with the most similar headings, which are the hardest to tell from pages of one document."""
+    short = [file for file in files if len(file.read) <= rng.choice([1, 2, 4])] or files
+    heads = descriptions["crown"][[file.read[0] for file in short]]
+    shared, _, size = overlap(heads, heads[[rng.randrange(len(short))]])
+    nearest = np.argsort(-shared / (1 + size), kind="stable")[: 2 * count].tolist()
+    return [short[at] for at in rng.sample(nearest, min(count, len(nearest)))]
+
+
+def _with_enclosure(file: File, other: File, rng: random.Random) -> File:
+    """Now and then a file ends with an inner page of another, as with a table or a drawing that has no title.
+
+    Otherwise nearly every page that is unlike the one before would start a document.
+    """
+    inner = np.flatnonzero(~other.starts & other.sure)
+    if rng.random() > ENCLOSED or not len(inner):
+        return file
+    at = rng.choice(inner)
+    return File(file.source, *(np.append(own, others[at]) for own, others in zip(file[1:], other[1:], strict=True)))
+
+
+def _delivered(files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, rng: random.Random) -> Bundle:
     [scanned] = rng.choices([0, 0.3, 1], [6, 1, 3])
-    rows = np.concatenate([file.scanned if rng.random() < scanned else file.read for file in files])
-    seen = descriptions[rows]
+    seen = descriptions[np.concatenate([file.scanned if rng.random() < scanned else file.read for file in files])]
+    starts, sure = (np.concatenate([getattr(file, name) for file in files]) for name in ("starts", "sure"))
+    slipped, backed = rng.random() < SLIPPED, scanned and rng.random() < BACKED
+    for at in range(len(seen) - 1, 0, -1) if slipped or backed else ():
+        if rng.random() < (0.6 if slipped and starts[at] else 0 if slipped else 0.25 if starts[at] else 0.05):
+            sheet = rng.choice(sheets.slips if slipped else sheets.backs).copy()
+            sheet["cues"][PAPER] = seen["cues"][at - 1, PAPER]
+            sheet["traits"] = seen["traits"][at - 1] * (not slipped)
+            seen, starts, sure = np.insert(seen, at, sheet), np.insert(starts, at, slipped), np.insert(sure, at, True)
+            starts[at + 1] &= not slipped
+    if rng.random() < TINTED:
+        tint(seen, rng)
     if scanned == 1:
         one_scanner(seen, rng)
-    mark(seen, rng)
-    starts, sure = (np.concatenate([getattr(file, name) for file in files]) for name in ("starts", "sure"))
+    mark(seen, starts, rng)
     return Bundle(seen.view(RECORD), starts, sure)
-
-
-def one_scanner(seen: np.ndarray, rng: random.Random) -> None:
-    """Give the pages one paper and one way of being stored, so that these cannot give the cuts away."""
-    cues = dict(zip(CUES, seen["cues"].T, strict=True))
-    seen["traits"], seen["faces"], seen["programs"] = [1, 1, 0, 1, 1, 1], 0, 0
-    for name in ("font", "fonts", "styles", "subsets"):
-        seen[name] = 0
-    cues["paper"][:], cues["size"][:] = rng.choice([1, 1, rng.uniform(0.85, 1)]), rng.gauss(0, 0.05)
-    cues["aspect"][:] = np.sign(cues["aspect"]) * rng.choice([0.258, 0.347])  # letter or A4
-    if rng.random() < 0.6:
-        cues["colour"][:] = 0
-    if rng.random() < 0.3:  # it crops each page
-        seen["traits"][:, [0, 5]] = np.arange(1, len(seen) + 1)[:, None]
-        for name in ("size", "aspect"):
-            cues[name] += [rng.gauss(0, 0.006) for _ in seen]
-
-
-def mark(seen: np.ndarray, rng: random.Random) -> None:
-    """Do to a bundle's descriptions what assembling does: stamp numbers through it, and store its pages anew."""
-    count, chance = len(seen), rng.random()
-    if rng.random() < 0.2:
-        _number(seen, rng)
-    if rng.random() < 0.1:  # a line of print on every page
-        sketch, line = rng.choice([("crown", "header"), ("hem", "footer")])
-        for name, bits in ((sketch, 24), (line, 4), ("rows", 1)):
-            for _ in range(bits):
-                seen[name][:, rng.randrange(4)] |= np.uint64(1 << rng.randrange(64))
-    if chance < 0.4:  # printed again, or redacted, by one program
-        seen["traits"][:, 1:4] = np.minimum(seen["traits"][:, 1:4], 1)
-    if chance < 0.25:
-        seen["programs"], seen["subsets"] = seen["faces"], seen["styles"]
-        seen["traits"][:, [0, 4, 5]] = np.minimum(seen["traits"][:, [0, 4, 5]], 1)
-    if chance < 0.1:  # one OCR program's font on every page
-        for name in ("font", "fonts", "styles", "subsets", "faces", "programs"):
-            seen[name] = 1
-    elif 0.22 < chance < 0.28:  # each page saved by itself, with font subsets of its own
-        for name in ("subsets", "programs"):
-            seen[name] = np.array([[1 << rng.randrange(64)] for _ in range(count)], np.uint64)
-
-
-def _number(seen: np.ndarray, rng: random.Random) -> None:
-    running = np.arange(len(seen)) + rng.choice([1, 1, rng.randint(2, 300)])
-    kind, foot = rng.choice([BARE, NAMED]), rng.random() < 0.6
-    total = running[-1] * (kind == NAMED and rng.random() < 0.7)
-    seen["edge_numbers"][:, :, -1] = np.stack(np.broadcast_arrays(running, total, kind, foot), axis=1)
-    if kind == BARE:
-        seen["bare"] = np.stack([running, seen["bare"][:, 0]], axis=1)
-    else:
-        shown = (seen["out_of"] == 0) | bool(total)
-        seen["number"][shown], seen["out_of"][shown] = running[shown], total

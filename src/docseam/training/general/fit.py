@@ -6,26 +6,35 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import lightgbm
 import numpy as np
 
 from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
-from docseam.models.general import RECORD, Generalist, verdicts_of
+from docseam.models.general import RECORD, TREES, Generalist, verdicts_of
 from docseam.models.model import GENERAL, Calibration, Card
 from docseam.models.seams.description import rare_sketch
 from docseam.models.seams.pairs import Pages
 from docseam.models.seams.terms import weighed
+from docseam.models.seams.trees import Trees
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import ReadSettings
 from docseam.training.calibration import fit_calibration
 from docseam.training.general.bundles import draw_bundles
 from docseam.training.general.examples import Described, File, labelled
-from docseam.training.general.network import fit_networks, seams_of
+from docseam.training.general.network import Seams, fit_networks, seams_of
+from docseam.training.general.sheets import made_sheets
 from docseam.training.general.sources import Source
 from docseam.training.general.words import fit_ends, shared_terms
+from docseam.training.trees import BOOSTING, as_arrays
 from docseam.training.vectors import sparse_rows
 
 FOLDS = 5
-MEMBERS, PASSES = 3, 7  # the networks that are averaged, and how often a page occurs in their bundles
+MEMBERS, PASSES = 3, 5  # the networks that are averaged, and how often a page occurs in their bundles
+TREE_COUNT, TREE_SETTINGS = (
+    250,
+    {"num_leaves": 24, "feature_fraction": 0.15, "bagging_fraction": 0.5, "bagging_freq": 1},
+)
+SHIFT = 0.6  # log-odds added to each cut: real bundles have subtler cuts than files that were joined for training
 PRECISION = 0.98  # of the documents that are not flagged
 
 
@@ -55,9 +64,11 @@ class Fitter:
         """Return the model, with networks that never saw the fold `without`."""
         files = [file for file in self.files if self.folds[file.source.organisation] != without]
         count = PASSES * sum(len(file.read) for file in files)
-        seams = seams_of(draw_bundles(files, self.descriptions, count, random.Random(seed)))
-        words = {"words": self.words[:-1], "bias": self.words[-1]}
-        return Generalist(seams.names, self.idfs, fit_networks(seams, members, seed) | words)
+        words, rng = {"words": self.words[:-1], "bias": self.words[-1]}, random.Random(seed)
+        sheets = made_sheets(Generalist([], self.idfs, words), rng)
+        seams = seams_of(draw_bundles(files, self.descriptions, sheets, count, rng))
+        arrays = fit_networks(seams, members, seed) | _fit_trees(seams, seed).arrays(TREES)
+        return Generalist(seams.names, self.idfs, arrays | words)
 
     def trials(self, members: int, seed: int) -> dict[str, Outcome]:
         """Return, for each set of real bundles, the answers of models that had not seen their organisations."""
@@ -77,7 +88,7 @@ class Fitter:
 
 def fit_general(fitter: Fitter, reading: ReadSettings, seed: int, folder: Path) -> dict[str, dict[str, float]]:
     """Write the model into a folder. Return its scores on each set of bundles, with their organisations left out."""
-    trials = fitter.trials(MEMBERS, seed)
+    trials = fitter.trials(1, seed)  # one network for each trial saves time, and errs on the low side
     evidence = np.concatenate([outcome.evidence for outcome in trials.values()])
     right = np.concatenate([outcome.right for outcome in trials.values()])
     calibration = replace(fit_calibration(evidence, right, len(right), PRECISION), review_unknown=False)
@@ -85,6 +96,14 @@ def fit_general(fitter: Fitter, reading: ReadSettings, seed: int, folder: Path) 
     fitter.fit(None, MEMBERS, seed).save(folder)
     Card(GENERAL, (), reading, calibration).save(folder)
     return {name: replace(outcome, calibration=calibration).summary() for name, outcome in trials.items()}
+
+
+def _fit_trees(seams: Seams, seed: int) -> Trees:
+    data = lightgbm.Dataset(seams.rows[seams.counted], seams.cuts[seams.counted])
+    booster = lightgbm.train(BOOSTING | TREE_SETTINGS | {"seed": seed}, data, TREE_COUNT)
+    linear = np.zeros(len(seams.names) + 1, np.float32)
+    linear[-1] = 2 * SHIFT  # the trees count for half
+    return as_arrays(linear, booster)
 
 
 def truth_of(file: File, given: np.ndarray, number: int) -> Truth:

@@ -8,12 +8,12 @@ import torch
 from torch import nn
 
 from docseam.models.general.features import general_features
-from docseam.models.general.network import LIMIT, STEPS
+from docseam.models.general.network import LIMIT, REACH, STEPS
 from docseam.models.seams.pairs import Pages, feature_rows
 from docseam.training.general.bundles import Bundle
 
-WIDTH, BATCH, EPOCHS = 64, 512, 3
-INPUT_DROPOUT, DECAY, RATE = 0.15, 0.1, 0.004
+WIDTH, BATCH, EPOCHS = 64, 512, 2
+INPUT_DROPOUT, DECAY, RATE = 0.3, 0.1, 0.004
 SMOOTHING = 0.004  # some labels are wrong
 AT_ONCE = 400  # bundles
 
@@ -24,7 +24,7 @@ class Seams(NamedTuple):
     names: list[str]
     rows: np.ndarray
     cuts: np.ndarray
-    weights: np.ndarray
+    counted: np.ndarray  # whether it has a seam before it whose label is sure
     places: np.ndarray  # how many pages its bundle has before it, and after it
 
 
@@ -36,7 +36,7 @@ def seams_of(bundles: Sequence[Bundle]) -> Seams:
         features = general_features(pages)
         rows.append(feature_rows(features, list(features)))
         places.append(np.stack([pages.index - pages.low, pages.high - pages.index - 1], axis=1))
-    _, cuts, sure = (np.concatenate(parts) if at else None for at, parts in enumerate(zip(*bundles, strict=True)))
+    cuts, sure = np.concatenate([own.starts for own in bundles]), np.concatenate([own.sure for own in bundles])
     around = np.concatenate(places)
     return Seams(list(features), np.concatenate(rows), cuts, sure & (around[:, 0] > 0), around)
 
@@ -45,10 +45,16 @@ class Network(nn.Module):
     def __init__(self, features: int) -> None:
         super().__init__()
         self.first, self.out = nn.Linear(features, WIDTH), nn.Linear(WIDTH, 1)
+        self.around = nn.Linear(WIDTH, WIDTH)
         self.context = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in STEPS)
 
     def forward(self, rows: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
+        """Return the log-odds of a cut before each page."""
         state = self.first(rows).relu()
+        index, sums = torch.arange(len(rows)), nn.functional.pad(state.cumsum(0), (0, 0, 1, 0))
+        low = (index - places[:, 0].clamp(max=REACH)).clamp(min=0)
+        high = (index + places[:, 1].clamp(max=REACH) + 1).clamp(max=len(rows))
+        state = (state + self.around((sums[high] - sums[low]) / (high - low)[:, None])).relu()
         for step, layer in zip(STEPS, self.context, strict=True):
             before, after = (
                 state.roll(step, 0) * (places[:, :1] >= step),
@@ -73,7 +79,7 @@ def _fit(rows: torch.Tensor, seams: Seams, seed: int) -> Network:
     torch.manual_seed(seed)
     network, places = Network(rows.shape[1]), torch.from_numpy(seams.places)
     cuts = torch.from_numpy(seams.cuts).float().clamp(SMOOTHING, 1 - SMOOTHING)
-    weights, steps = torch.from_numpy(seams.weights).float(), EPOCHS * len(rows) // BATCH + 1
+    weights, steps = torch.from_numpy(seams.counted).float(), EPOCHS * len(rows) // BATCH + 1
     optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, steps, pct_start=0.1, anneal_strategy="linear")
     # Drawing a new mask at each step would take longer than the step.

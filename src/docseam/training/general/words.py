@@ -8,14 +8,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from docseam.models.seams.terms import REGIONS, Terms
+from docseam.models.seams.terms import REGIONS, STEM, Terms
 from docseam.pages import lexicon
 from docseam.pages.page import Page
 
 FEWEST_ORGANISATIONS, MOST_TERMS = 3, 8000
 PLAIN_WORD = re.compile(r"(?<![^\s(])[^\W\d_]{2,}(?![^\s,;:)]|\.\S)|(?<![^\s(])[^\W\d_]{2,}(?=\.(?:\s|$))")
 FORMULAS = (lexicon.SALUTATION, lexicon.CLOSING, lexicon.FIELD, lexicon.KIND, lexicon.ANNEX)
-STEM = 6  # the letters of a word that the `lead` region keeps
 # How much each region counts, for first pages and for last pages.
 SCALES = {
     "text": (0.6, 0.7),

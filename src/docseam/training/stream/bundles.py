@@ -9,6 +9,7 @@ import numpy as np
 
 from docseam.corpus.corpus import COPY, GLANCE, ORIGINAL, RESCAN
 from docseam.models.stream.features import TypedPages, record_type
+from docseam.training.marks import mark, one_scanner
 from docseam.training.stream.examples import Examples
 from docseam.training.stream.views import Views
 
@@ -21,19 +22,19 @@ class Bundles(NamedTuple):
 
 
 def draw_orders(examples: Examples, members: Sequence[int], rng: random.Random) -> list[list[int]]:
-    """One pass over the members, as files. A labelled bundle's documents sometimes keep their real order."""
+    """Return one pass over the members, as files.
+
+    The documents of a labelled bundle stand in their real order. Those with a type are also merged with others.
+    """
     table = examples.documents
     types, groups, bundles = table["type"].tolist(), table["group"].tolist(), table["bundle"].tolist()
-    left = dict.fromkeys(rng.sample(list(members), len(members)))
-    files = []
     real = defaultdict(list)
     for member in sorted(members, key=table["first_page"].tolist().__getitem__):
-        real[bundles[member]].append(member)
-    for bundle, own in real.items():
-        if bundle and rng.random() < 0.5:
-            files.append(own)
-            for member in own:
-                del left[member]
+        if bundles[member]:
+            real[bundles[member]].append(member)
+    files = [own for own in real.values() if len(own) > 1]
+    loose = [member for member in members if types[member] or len(real[bundles[member]]) < 2]
+    left = dict.fromkeys(rng.sample(loose, len(loose)))
     pools = defaultdict(list)
     for member in left:
         for key in _kinships(types[member], groups[member]):
@@ -62,9 +63,14 @@ def _kinships(kind: str, group: str) -> list[tuple]:
 
 
 def assemble(
-    examples: Examples, views: Views, strangers: float, orders: Sequence[Sequence[int]], rng: random.Random
+    examples: Examples,
+    views: Views,
+    strangers: float,
+    marked: bool,
+    orders: Sequence[Sequence[int]],
+    rng: random.Random,
 ) -> Bundles:
-    """Give each file a way in which its documents reached it. A share of them is scored as if of an untrained type."""
+    """Return the files, each as it might have arrived. A share of documents is scored as if of an untrained type."""
     files, starts, documents, strange = [], [], [], []
     for order in orders:
         way = rng.choices(["native", "rescanned", "mixed"], [5, 3, 2])[0]
@@ -76,11 +82,14 @@ def assemble(
         strange.append(np.repeat([views.strange is not None and rng.random() < strangers for _ in rows], lengths))
         if views.strange is not None:
             file["scores"][strange[-1]] = views.strange[joined[strange[-1]]]
-        _mark(file["description"], rng)
+        if way == "rescanned":
+            one_scanner(file["description"], rng)
+        starts.append(np.concatenate([own == own[0] for own in rows]))
+        if marked:
+            mark(file["description"], starts[-1], rng)
         files.append(file)
-        starts += [own == own[0] for own in rows]
         documents.append(np.repeat(order, lengths))
-    return Bundles(TypedPages(files), *map(np.concatenate, (starts, documents, strange)))
+    return Bundles(TypedPages(files, examples.generalist), *map(np.concatenate, (starts, documents, strange)))
 
 
 def _version(versions: dict[str, np.ndarray], way: str, rng: random.Random) -> str:
@@ -88,15 +97,3 @@ def _version(versions: dict[str, np.ndarray], way: str, rng: random.Random) -> s
     kind = rng.choice(wanted)
     found = [version for version in versions if version.startswith(kind)]
     return rng.choice(found) if found else GLANCE if GLANCE in versions and kind != ORIGINAL else next(iter(versions))
-
-
-def _mark(descriptions: np.ndarray, rng: random.Random) -> None:
-    """What assembling does to a bundle: numbers stamped through it, and one OCR program's font on every page."""
-    if rng.random() < 0.15:
-        running = np.arange(len(descriptions)) + rng.choice([1, 1, rng.randint(2, 300)])
-        descriptions["bare"] = np.stack([running, descriptions["bare"][:, 0]], axis=1)
-    if rng.random() < 0.3:
-        for name in ("font", "fonts", "styles", "subsets"):
-            descriptions[name] = 1
-    elif rng.random() < 0.15:  # each page saved by itself, with font subsets of its own
-        descriptions["subsets"] = np.array([[1 << rng.randrange(64)] for _ in descriptions], np.uint64)

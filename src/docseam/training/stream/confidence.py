@@ -15,11 +15,12 @@ from docseam.training.stream.cuts import Trial
 from docseam.training.stream.examples import Examples
 
 EXPECTED_STRANGERS = 0.03  # the share of documents expected to be of no trained type
+LARGE_ARCHIVE = 500  # documents
 LOWEST_SCORE, STEEPNESS = 0.5, 20  # the rule when there are too few types to leave some out
 
 
 def fit_stranger(examples: Examples, trials: Sequence[Trial], card: Card) -> np.ndarray:
-    """The weights of STRANGENESS, then the bias."""
+    """Return the weights of STRANGENESS, then the bias."""
     weights = np.zeros(len(STRANGENESS) + 1, np.float32)
     if not card.types:
         weights[-1] = STEEPNESS
@@ -43,7 +44,7 @@ def fit_stranger(examples: Examples, trials: Sequence[Trial], card: Card) -> np.
 def fit_confidence(
     examples: Examples, trials: Sequence[Trial], stranger: np.ndarray, card: Card, precision: float
 ) -> Calibration:
-    """The curve learns from strangers too. The review level is set on documents like the archive's own."""
+    """Return the curve, which learns from strangers too, and a review level for documents like the archive's own."""
     outcomes = [outcome_of(examples, trial, stranger, card) for trial in trials]
     evidence = np.concatenate([outcome.evidence for outcome in outcomes])
     right = np.concatenate([outcome.right for outcome in outcomes])
@@ -57,11 +58,14 @@ def fit_confidence(
     calibration = fit_calibration(
         np.vstack([evidence, doubts]), np.append(right, as_likely), 4 * len(examples.documents), precision
     )
-    level = review_level(calibration(evidence[familiar]), right[familiar], precision)
+    # A large archive's few wrong labels count as sure errors here, and would get nearly every document flagged.
+    allowance = (1 - precision) * min(1, len(examples.documents) / LARGE_ARCHIVE)
+    level = review_level(calibration(evidence[familiar]), right[familiar], precision - allowance)
     return replace(calibration, review_below=level, review_unknown=bool(card.types))
 
 
 def outcome_of(examples: Examples, trial: Trial, stranger: np.ndarray, card: Card) -> Outcome:
+    """Return the answers on a trial's files beside the truth."""
     pages, starts = trial.bundles.pages, np.flatnonzero(trial.bundles.starts)
     documents, lengths = trial.bundles.documents[starts], np.diff(starts, append=len(pages.index))
     types = type_positions(card, examples.documents["type"].tolist())[documents]

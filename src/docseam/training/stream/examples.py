@@ -1,7 +1,6 @@
 """Describes every version of every document once, for all the fits that follow."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from docseam.corpus.corpus import SECOND_LOOK, Corpus
+from docseam.models.general import Generalist
+from docseam.models.model import GENERAL_FOLDER
 from docseam.models.seams.description import DESCRIPTION, describe
-from docseam.models.seams.terms import terms_of
+from docseam.models.seams.terms import Terms, terms_of
 
 
 @dataclass
@@ -18,14 +19,15 @@ class Examples:
     documents: pd.DataFrame  # numbered from 0
     versions: list[dict[str, np.ndarray]]  # for each document, the rows of each version's pages
     descriptions: np.ndarray
-    terms: list[list[Mapping[str, float]]]
+    terms: list[Terms]
+    generalist: Generalist  # which has completed the descriptions
 
     @classmethod
     def of(cls, corpus: Corpus, documents: pd.DataFrame) -> Self:
-        """Blank pages are left out, as they are when splitting. A second look would only repeat the original."""
+        """Return the documents without their blank pages, as in splitting. A second look would repeat the original."""
         versions: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
         descriptions = []
-        terms: list[list[Mapping[str, float]]] = []
+        terms: list[Terms] = []
         for name in documents["id"]:
             for version in (version for version in corpus.rows[name] if version != SECOND_LOOK):
                 layouts = [page.layout for page in corpus.pages(name, version) if not page.blank]
@@ -34,10 +36,12 @@ class Examples:
                     descriptions.append(np.array([describe(layout) for layout in layouts], DESCRIPTION))
                     terms += [terms_of(layout) for layout in layouts]
         kept = documents[documents["id"].isin(list(versions))].reset_index(drop=True)
-        return cls(kept, [versions[name] for name in kept["id"]], np.concatenate(descriptions), terms)
+        generalist, joined = Generalist.load(GENERAL_FOLDER), np.concatenate(descriptions)
+        generalist.complete(joined, terms)
+        return cls(kept, [versions[name] for name in kept["id"]], joined, terms, generalist)
 
     def only(self, chosen: np.ndarray) -> Self:
-        """The documents in a mask."""
+        """Return the documents in a mask."""
         versions: list[dict[str, np.ndarray]] = []
         rows: list[int] = []
         for number in np.flatnonzero(chosen):
@@ -46,10 +50,11 @@ class Examples:
                 versions[-1][version] = np.arange(len(rows), len(rows) + len(own))
                 rows += own.tolist()
         documents = self.documents[chosen].reset_index(drop=True)
-        return type(self)(documents, versions, self.descriptions[rows], [self.terms[row] for row in rows])
+        terms = [self.terms[row] for row in rows]
+        return type(self)(documents, versions, self.descriptions[rows], terms, self.generalist)
 
     def pages(self) -> pd.DataFrame:
-        """For each row: its document, whether it is a first or a last page, and its weight."""
+        """Return for each row its document, whether it is a first or a last page, and its weight."""
         columns = [
             (document, row == rows[0], row == rows[-1], 1 / np.sqrt(len(versions)), len(rows))
             for document, versions in enumerate(self.versions)

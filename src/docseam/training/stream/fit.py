@@ -19,7 +19,7 @@ from docseam.training.stream.views import views_of
 
 
 def fit_stream(examples: Examples, min_documents: int, precision: float, seed: int, folder: Path) -> None:
-    """Adds the model and its calibration to a folder that holds its card."""
+    """Add the model and its calibration to a folder that holds its card."""
     card, rng = read_card(folder), random.Random(seed)
     linear = Linear(examples, card.types, min_documents)
     examples.descriptions["rare"] = [rare_sketch(terms[0], linear.vocabularies[0]) for terms in examples.terms]
@@ -31,4 +31,5 @@ def fit_stream(examples: Examples, min_documents: int, precision: float, seed: i
     (folder / WEIGHTS).write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
     vocabularies = [dict(zip(own.terms, own.idf.astype(float).round(5), strict=False)) for own in linear.vocabularies]
     write_json(folder / NAMES, {"features": scorers.features, "vocabularies": vocabularies})
+    examples.generalist.save(folder)
     replace(card, calibration=calibration).save(folder)

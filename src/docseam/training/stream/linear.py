@@ -1,12 +1,14 @@
 """Ridge regressions that score a page's type, and how much it is like a first and a last page."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
 from docseam.models.seams.cues import CUES
-from docseam.models.seams.terms import LOOK, REGIONS, dense_of, weighed
+from docseam.models.seams.terms import LOOK, REGIONS, STEM, dense_of, weighed
 from docseam.models.stream.features import BY_TYPE, FIRST, LAST, UNTYPED, by_type, record_type
 from docseam.models.vocabulary import Vocabulary
 from docseam.training.stream.examples import Examples
@@ -26,6 +28,7 @@ SCALES = {
 }
 PENALTIES = (1.0, 1.0, 30.0, 0.2)  # the third is high, so that it takes many like pages to score well
 UNTYPED_TARGET = 1.8  # the penalty shrinks it: with some hundred like documents a page scores as a known type does
+NAMING_SCALE = 3  # for a title's word that is in a type's name, which a few examples cannot single out
 STEPS = 18
 
 
@@ -33,12 +36,7 @@ class Linear:
     def __init__(self, examples: Examples, types: Sequence[str], min_documents: int) -> None:
         self.pages = examples.pages()
         rows = [np.concatenate(list(versions.values())) for versions in examples.versions]
-        self.vocabularies = [
-            Vocabulary.fit(
-                ([examples.terms[row][at] for row in own] for own in rows), TERMS_A_REGION[region], min_documents
-            )
-            for at, region in enumerate(REGIONS)
-        ]
+        self.vocabularies = [_vocabulary(examples, rows, at, min_documents) for at in range(len(REGIONS))]
         sizes = [*map(len, self.vocabularies), len(CUES), LOOK]
         self.words = sparse_rows((weighed(self.vocabularies, terms) for terms in examples.terms), sum(sizes[:-2]))
         self.words = self.words.astype(np.float32)
@@ -50,6 +48,8 @@ class Linear:
         width = record_type(len(types))["scores"].shape[0]
         columns = np.minimum(np.arange(width), 3)
         self.scales = np.repeat(np.array([SCALES[kind] for kind in SCALES], np.float32), sizes, axis=0)[:, columns]
+        naming = np.flatnonzero(_naming(self.vocabularies, types))
+        self.scales[naming, BY_TYPE] *= NAMING_SCALE
         self.penalties = np.array(PENALTIES, np.float32)[columns]
         kinds = examples.documents["type"].to_numpy()[self.pages["document"]]
         self.targets = np.zeros((len(kinds), width), np.float32)
@@ -63,7 +63,7 @@ class Linear:
         self.weights[:, BY_TYPE] *= ((kinds != "") * later)[:, None]
 
     def solve(self, documents: np.ndarray) -> np.ndarray:
-        """Coefficients fitted on a mask of documents: conjugate gradients, for all outputs at once."""
+        """Return coefficients fitted on a mask of documents, by conjugate gradients for all outputs at once."""
         rows = np.flatnonzero(documents[self.pages["document"]])
         words, dense, weights = self.words[rows], self.dense[rows], self.weights[rows]
 
@@ -82,7 +82,7 @@ class Linear:
         return solution * self.scales
 
     def held_out(self, folds: np.ndarray) -> np.ndarray:
-        """Every page's scores from a fit that did not see its document's fold."""
+        """Return every page's scores from a fit that did not see its document's fold."""
         scores = np.zeros_like(self.targets)
         for fold in np.unique(folds):
             rows = np.flatnonzero(folds[self.pages["document"]] == fold)
@@ -90,10 +90,29 @@ class Linear:
         return scores
 
     def arrays(self, coefficients: np.ndarray) -> dict[str, np.ndarray]:
-        """As the model takes them, with the dense inputs' scaling folded in."""
+        """Return the coefficients as the model takes them, with the dense inputs' scaling folded in."""
         words, dense = np.split(coefficients, [self.words.shape[1]])
         dense = dense / self.spread[:, None]
         return {"words": words, "dense": dense, "bias": -self.centre @ dense}
+
+
+def _vocabulary(examples: Examples, rows: Sequence[np.ndarray], region: int, min_documents: int) -> Vocabulary:
+    """A term of few documents may be a name, unless `general` knows it. A small archive needs those that it does."""
+    documents = [[examples.terms[row][region] for row in own] for own in rows]
+    counts = Counter(term for pages in documents for term in set().union(*pages))
+    known, size = examples.generalist.idfs[region], TERMS_A_REGION[REGIONS[region]]
+    safe = {term for term, count in counts.items() if count >= min_documents or term in known}
+    kept = ([{term: page[term] for term in page if term in safe} for page in pages] for pages in documents)
+    return Vocabulary.fit(kept, size, 1)
+
+
+def _naming(vocabularies: Sequence[Vocabulary], types: Sequence[str]) -> list[bool]:
+    stems = {word[:STEM] for name in types for word in re.findall(r"[^\W\d_]{3,}", name.lower())}
+    return [
+        region in ("title", "lead") and term[:STEM] in stems and " " not in term
+        for region, vocabulary in zip(REGIONS, vocabularies, strict=True)
+        for term in vocabulary.terms or [""]  # an empty vocabulary has one column
+    ]
 
 
 def _product(words: sparse.csr_array, dense: np.ndarray, coefficients: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from docseam.models.stream.features import BY_TYPE, by_type
 from docseam.training.stream.linear import Linear
 
 FOLDS, STRANGE_FOLDS = 5, 3
+LONGEST_STRETCH = 20  # documents
 
 
 class Views(NamedTuple):
@@ -28,10 +29,18 @@ def deal_folds(documents: pd.DataFrame, count: int, rng: random.Random, unit: st
     return documents[unit].map(dict(zip(units[unit], np.argsort(order) % count, strict=True))).to_numpy()
 
 
+def stretches(documents: pd.DataFrame) -> pd.Series:
+    """Return what keeps documents in one fold: being near-duplicates, or neighbours in a bundle, whose seams teach."""
+    bundled = documents[documents["bundle"] != ""]
+    length = min(LONGEST_STRETCH, max(1, len(documents) // (2 * FOLDS)))
+    places = (bundled.groupby("bundle")["first_page"].rank(method="first").astype(int) - 1) // length
+    return (bundled["bundle"] + "/" + places.astype(str)).combine_first(documents["cluster"]).reindex(documents.index)
+
+
 def views_of(linear: Linear, documents: pd.DataFrame, rng: random.Random) -> tuple[Views, np.ndarray]:
     """Return the views, and the coefficients from all documents. An ordinary known page's type score is scaled to 1."""
     typed = (documents["type"] != "").to_numpy()
-    folds = deal_folds(documents, FOLDS, rng)
+    folds = deal_folds(documents.assign(stretch=stretches(documents)), FOLDS, rng, "stretch")
     familiar, strange = linear.held_out(folds), None
     if documents["type"][typed].nunique() >= STRANGE_FOLDS:
         kinds = documents["type"].where(typed, "/" + documents["bundle"]).to_numpy()

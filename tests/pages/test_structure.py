@@ -1,0 +1,26 @@
+import pymupdf
+
+from docseam.pages.structure import TRAITS, structure_of
+
+
+def made(font, width):
+    pdf = pymupdf.open()
+    for text in ("The first page", "The first page, continued"):
+        pdf.new_page(width=width).insert_text((72, 72), text, fontname=font)
+    return pdf
+
+
+def test_pages_made_together_are_stored_alike_also_after_merging():
+    letter, merged = made("helv", 595), made("tiro", 612)
+    merged.insert_pdf(letter)
+    first, second, third, fourth = map(structure_of, merged)
+    assert first == second and third == fourth
+    assert first[TRAITS.index("box")] != third[TRAITS.index("box")]
+    assert first[len(TRAITS) :] != third[len(TRAITS) :] == structure_of(letter[0])[len(TRAITS) :]
+
+
+def test_a_page_whose_font_refers_to_itself_or_to_nothing_still_has_a_structure():
+    pdf = made("helv", 595)
+    font = pdf[0].get_fonts()[0][0]
+    pdf.xref_set_key(font, "Loop", f"[{font} 0 R 9999 0 R]")
+    assert len(structure_of(pdf[0])) == len(TRAITS) + 2
