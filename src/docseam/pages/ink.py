@@ -50,12 +50,13 @@ class Marks:
         faint = (marks > self.floor) & (cv2.dilate((marks > STRONGEST).view(np.uint8), self._square(SPECK)) == 0)
         step = round(BROADEST_STROKE * self.scale)
         bands = (marks[top : top + step][faint[top : top + step]] for top in range(0, len(marks), step))
-        return float(np.median([np.percentile(band, 90) for band in bands if band.size > step] or 0))
+        levels = [float(np.percentile(band, 90)) for band in bands if band.size > step]
+        return float(np.median(levels)) if levels else 0.0
 
     def level_of(self, lines: np.ndarray, turns: int) -> float:
         """Return the contrast of the lines that have these corners in the mirror, once that is so often turned."""
         mirror = np.rot90(self.contrast[:, ::-1], turns)
-        peaks = [np.percentile(inside, 99) for line in lines if (inside := mirror[self._box(line)]).size]
+        peaks = [float(np.percentile(inside, 99)) for line in lines if (inside := mirror[self._box(line)]).size]
         return max(self.floor, float(np.median(peaks or [0])))
 
     def fill_lines(self, level: float) -> bool:

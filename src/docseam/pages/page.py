@@ -106,3 +106,8 @@ class Page:
             return not self.inked
         middle = self.thumbnail[6:-6, 6:-6].min(axis=2)
         return bool(np.mean(middle < np.median(middle) - 16) < 0.015)
+
+
+def boxes_of(page: Page) -> np.ndarray:
+    """Return the Nx4 boxes of the page's lines, less any watermark."""
+    return np.array([line[1:5] for line in page.lines if not line.watermark]).reshape(-1, 4).clip(0, 1)

@@ -15,9 +15,8 @@ from docseam.pages.backs import without_show_through
 from docseam.pages.glance import glance
 from docseam.pages.ink import has_ink
 from docseam.pages.legibility import Legibility
-from docseam.pages.page import ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings
+from docseam.pages.page import ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings, boxes_of
 from docseam.pages.pictures import halved
-from docseam.pages.trust import boxes_of
 from docseam.pages.upright import LEGIBLE, read_upright, turned
 
 NOISE = 0.25  # a line with less confidence is a smudge or a signature

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from docseam.pages.page import Page
+from docseam.pages.page import Page, boxes_of
 from docseam.pages.render import pixels_a_millimetre
-from docseam.pages.trust import boxes_of, outside
+from docseam.pages.trust import outside
 
 NAMED = re.compile(
     r"patch[ -]?(?:code|page|sheet|t\b|i+\b|[1-6]\b)|separat(?:or|ion) (?:sheet|page)|^\W*s[eé]para(?:tor|teur|dor)\W*$"

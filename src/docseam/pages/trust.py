@@ -11,7 +11,7 @@ import pymupdf
 
 from docseam.ocr.engine import OcrSettings, load_engine, mean_confidence
 from docseam.pages.layer import turned_boxes
-from docseam.pages.page import Line, Page
+from docseam.pages.page import Line, Page, boxes_of
 from docseam.pages.render import draw
 from docseam.pages.upright import upside_down
 
@@ -116,11 +116,6 @@ def shows_more(page: Page) -> bool:
 def _is_paper(colours: np.ndarray) -> bool:
     shades = colours.min(axis=1)
     return bool(np.median(shades) > 150 and np.mean(shades < np.percentile(shades, 90) - 70) < 0.2)
-
-
-def boxes_of(page: Page) -> np.ndarray:
-    """Return the Nx4 boxes of the page's lines, less any watermark."""
-    return np.array([line[1:5] for line in page.lines if not line.watermark]).reshape(-1, 4).clip(0, 1)
 
 
 def needs_ocr(page: Page, drawing: pymupdf.DisplayList, few_words: int) -> bool:
