@@ -61,7 +61,7 @@ class Vocabulary:
     ) -> Self:
         """Return the most frequent terms among those that several documents have: names and numbers stay out.
 
-        A document is given as the term counts of its pages, those of its copies included, made by `counting`.
+        A document is given as the term counts of its pages, made by `counting`.
         """
         total: Counter[str] = Counter()
         in_pages: Counter[str] = Counter()

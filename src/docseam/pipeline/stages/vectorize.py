@@ -1,3 +1,4 @@
+from docseam.corpus.corpus import ORIGINAL
 from docseam.models.vocabulary import Vocabulary, word_counts
 from docseam.pipeline import data
 from docseam.training.vectors import save_vectors, sparse_rows
@@ -9,10 +10,7 @@ def run(params: Params) -> str:
     corpus = data.load_corpus(data.AUGMENTED)
     settings = params.vectorize
     counts = [word_counts(page, settings.counting) for page in corpus.every_page()]
-    documents = (
-        [counts[row] for version in corpus.with_copies(name) for row in corpus.rows[name][version]]
-        for name in corpus.part("train")["id"]
-    )
+    documents = ([counts[row] for row in corpus.rows[name][ORIGINAL]] for name in corpus.part("train")["id"])
     vocabulary = Vocabulary.fit(documents, settings.words, settings.min_documents, settings.counting)
     vocabulary.save(data.VECTORS)
     save_vectors(sparse_rows(map(vocabulary.weigh, counts), len(vocabulary)), data.VECTORS)
