@@ -1,4 +1,4 @@
-"""docTR through `train` and `split`, and a GPU that is there but does not work."""
+"""docTR through training and `split`, and a GPU that is there but does not work."""
 
 import json
 import re
@@ -16,6 +16,10 @@ from support import docseam, json_lines
 from docseam.ocr import device, doctr
 from docseam.ocr.names import settings_named
 from docseam.pipeline import data
+from docseam.pipeline.stages import augment, dedupe, ingest, partition, read, rescan, train_svm, vectorize
+from docseam.runtime.workers import InProcess
+from docseam.workspace.configuring import configured
+from docseam.workspace.paths import Workspace
 
 PAGE, _ = printed_page()
 
@@ -43,7 +47,8 @@ def test_the_opencv_that_is_installed_beside_doctr_needs_no_screen():
     assert re.search(r"GUI:\s+NONE", cv2.getBuildInformation())
 
 
-def test_a_model_is_trained_with_doctr_and_splits_with_it(weights, tmp_path):
+def test_a_model_is_trained_with_doctr_and_splits_with_it(weights, tmp_path, monkeypatch):
+    """Training's stages run in this process, since each worker would spend seconds on loading torch."""
     rng = np.random.default_rng(0)
     for number in range(6):
         kind = ("deed", "invoice")[number % 2]
@@ -55,10 +60,19 @@ def test_a_model_is_trained_with_doctr_and_splits_with_it(weights, tmp_path):
                 document.new_page().insert_image((0, 0, 595, 842), pixmap=document[0].get_pixmap())
             document.save(tmp_path / "archive" / kind / f"{number}.pdf")
     settings = ["ocr.engine=doctr", f"ocr.weights={weights}", "ocr.detector=own/finder", "ocr.recogniser=own/reader"]
-    settings += ["models=svm", "augment.min_pages=0", "rescan.max_pages=0", "evaluate.sets=1"]
-    workspace, one_core = tmp_path / "workspace", {"LOKY_MAX_CPU_COUNT": "1"}  # each worker would load torch
-    docseam("train", tmp_path / "archive", "--workspace", workspace, *(f"--set={s}" for s in settings), env=one_core)
-    assert set(pd.read_parquet(workspace / data.PAGES).query("ocr")["text"]) == {"x"}
+    (workspace := tmp_path / "workspace").mkdir()
+    params = configured(
+        Workspace(workspace), [tmp_path / "archive"], "svm", [*settings, "augment.min_pages=3"]
+    ).checked()
+    monkeypatch.chdir(workspace)
+    monkeypatch.setattr(read, "workers_at", lambda: InProcess(tmp_path))
+    ingest.run(params, "archive")
+    data.VECTORS.mkdir()
+    for stage in (dedupe, read, partition, rescan, augment, vectorize):
+        stage.run(params)
+    train_svm.run(params, "svm")
+    for table in (data.PAGES, data.RESCANNED, data.AUGMENTED):
+        assert set(pd.read_parquet(table).query("ocr")["text"]) == {"x"}
 
     options = "--model", workspace / data.MODELS / "svm" / "final", "--out", tmp_path / "out", "--workers", 1
     [line] = json_lines(docseam("split", tmp_path / "archive/deed/0.pdf", *options, "--searchable", "--json"))
