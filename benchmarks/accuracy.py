@@ -2,7 +2,7 @@
 
     python benchmarks/accuracy.py WORKSPACE DATA [EXPERIMENT...]
 
-WORKSPACE has been trained on DATA/archive. DATA also holds bundles, tobacco800, archive_nl and archive_rare.
+WORKSPACE has been trained on DATA/archive. DATA also holds tobacco800, archive_nl and archive_rare.
 """
 
 import random
@@ -12,7 +12,6 @@ from copy import copy
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -25,8 +24,7 @@ from docseam.corpus.reading import Wanted, read_versions
 from docseam.corpus.sources import list_source
 from docseam.evaluation.metrics import Outcome
 from docseam.evaluation.protocols import PROTOCOLS, Examiner, real_bundles
-from docseam.models.model import UNKNOWN, Calibration, Card, Model, load_model
-from docseam.models.stream.features import cut_features
+from docseam.models.model import GENERAL_FOLDER, UNKNOWN, Calibration, Card, Model, load_model
 from docseam.models.vocabulary import Vocabulary, word_counts
 from docseam.pipeline import data
 from docseam.runtime.workers import Workers
@@ -38,7 +36,6 @@ from docseam.workspace.paths import Workspace
 from docseam.workspace.settings import params_of
 
 FOLDS, SETS = 5, 20
-EVIDENCE = ("layout", "wording", "numbers", "likeness twins", "learnt", "types roles")
 SHOWN = ("split_accuracy", "page_accuracy", "document_accuracy", "flawless_files", "boundary_f1", "panoptic_quality")
 WORKSPACE, DATA = Workspace(sys.argv[1]), Path(sys.argv[2])
 PARAMS = params_of(WORKSPACE)
@@ -159,16 +156,6 @@ def dutch() -> None:
     five_folds("archive_nl", "archive_nl")
 
 
-def evidence() -> None:
-    for kinds in EVIDENCE:
-
-        def fewer(pages: object, kinds: str = kinds) -> dict[str, np.ndarray]:
-            return {name: row for name, row in cut_features(pages).items() if name.split(".")[0] not in kinds.split()}
-
-        with patch("docseam.training.stream.cuts.cut_features", fewer):
-            five_folds(f"without {kinds}", "archive")
-
-
 def few() -> None:
     corpus, examples = described("archive")
     fitted = (
@@ -195,26 +182,22 @@ def strangers() -> None:
         show(f"{title}, each alone", outcomes)
 
 
+def real() -> None:
+    """`general` has learnt from `bundles` and `offices`, so its own command gives its scores on those."""
+    corpus, examples = described("archive")
+    models = {"general": load_model(GENERAL_FOLDER), "stream": stream(examples, corpus.documents)}
+    streams = source("tobacco800")
+    for name, model in models.items():
+        on_real_bundles(f"{name}, tobacco800", streams, [(model, streams.documents)])
+
+
 def tobacco() -> None:
     corpus, examples = described("tobacco800")
     fitted = [(stream(examples, train), test) for train, test in folds(corpus.documents, "bundle")]
-    on_real_bundles("tobacco800", corpus, fitted)
+    on_real_bundles("trained on tobacco800", corpus, fitted)
 
 
-def organisations() -> None:
-    corpus, examples = described("archive", "archive_nl", "bundles", "tobacco800")
-    documents, fitted = corpus.documents, []
-    office = documents["group"].str.extract(r"^([a-z]+)")[0]  # a bundle's group is its file's name
-    in_bundles = documents["id"].isin(source("bundles").documents["id"]) & (documents["bundle"] != "")
-    for name in office[in_bundles].unique():
-        test = documents[(office == name) & in_bundles]
-        model = stream(examples, documents[(office != name) & ~documents["id"].isin(test["id"])])
-        fitted.append((model, test))
-        on_real_bundles(name, corpus, fitted[-1:])
-    on_real_bundles("each organisation left out", corpus, fitted)
-
-
-EXPERIMENTS = (archive, baseline, organisations, tobacco, strangers, few, dutch, copies, evidence)
+EXPERIMENTS = (archive, baseline, real, tobacco, strangers, few, dutch, copies)
 
 if __name__ == "__main__":
     for experiment in EXPERIMENTS:

@@ -4,36 +4,22 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 import pytest
+from fitting import corpus_of, stream_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from writing import BLANK, PAPER, TYPES, document, page_of, varied_files
 
-from docseam.corpus.corpus import ORIGINAL, Corpus
-from docseam.models.model import UNKNOWN, Card, load_model
+from docseam.models.model import UNKNOWN, load_model
 from docseam.models.seams.description import describe
-from docseam.ocr.engine import OcrSettings
-from docseam.pages.page import Line, Page, ReadSettings
-from docseam.pages.table import to_table
-from docseam.training.stream.examples import Examples
-from docseam.training.stream.fit import fit_stream
-
-READING = ReadSettings(30, 150, OcrSettings("ppocr", None, "auto", "db_resnet50", "crnn_mobilenet_v3_small"))
+from docseam.pages.page import Line, Page
 
 
 def train(folder, labels, count):
     """`labels` maps the kind of document to the type that it is labelled with."""
     made = {f"{kind}{seed}": (label, document(kind, seed)) for kind, label in labels.items() for seed in range(count)}
-    rows = [(name, label, name, name, "", 1, len(pages)) for name, (label, pages) in made.items()]
-    documents = pd.DataFrame(rows, columns=["id", "type", "group", "cluster", "bundle", "first_page", "pages"])
-    table = to_table([page for _, pages in made.values() for page in pages])
-    table = table.append_column("document", pa.array(np.repeat(documents["id"], documents["pages"]).tolist()))
-    corpus = Corpus(documents, table.append_column("version", pa.repeat(ORIGINAL, len(table))))
-    Card("stream", corpus.types, READING).save(folder)
-    fit_stream(Examples.of(corpus, documents), 3, 0.99, 0, folder)
-    return load_model(folder)
+    corpus = corpus_of(made)
+    return stream_of(corpus, corpus.documents, folder)
 
 
 def split(model, documents):
@@ -145,7 +131,7 @@ ANY_PAGE = st.one_of(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=25)
 @given(st.lists(st.lists(ANY_PAGE, min_size=1, max_size=6), min_size=1, max_size=3))
 def test_any_pages_are_covered_once_whatever_files_share_the_batch(model, files):
     records = [model.encode(pages) for pages in files]

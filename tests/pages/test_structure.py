@@ -5,8 +5,8 @@ from docseam.pages.structure import TRAITS, structure_of
 
 def made(font, width):
     pdf = pymupdf.open()
-    for text in ("The first page", "The first page, continued"):
-        pdf.new_page(width=width).insert_text((72, 72), text, fontname=font)
+    for _ in range(2):
+        pdf.new_page(width=width).insert_text((72, 72), "Some text", fontname=font)
     return pdf
 
 

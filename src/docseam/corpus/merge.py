@@ -50,7 +50,7 @@ def _mixed(rows: range, pool: Sequence[range], chance: float, rng: np.random.Gen
     """By chance, later pages make way for other documents' later pages, so that none can be learnt by heart."""
     if rng.random() >= chance:
         return rows
-    donors = (pool[rng.integers(len(pool))][1:] or [row] for row in rows[1:])
+    donors = (pool[int(rng.integers(len(pool)))][1:] or [row] for row in rows[1:])
     return [rows[0], *(later[rng.integers(len(later))] for later in donors)]
 
 

@@ -40,7 +40,7 @@ def mark(seen: np.ndarray, starts: np.ndarray, rng: random.Random) -> None:
     """Do to a bundle's descriptions what assembling does: stamp numbers through it, and store its pages anew."""
     count, chance = len(seen), rng.random()
     if rng.random() < NUMBERED:
-        _number(seen, rng)
+        number_pages(seen, rng.choice([1, 1, rng.randint(-3, 0), rng.randint(2, 300)]), rng)
     if rng.random() < 0.1:
         _number_documents(seen, starts, rng)
     if rng.random() < 0.1:  # a line of print on every page
@@ -61,9 +61,9 @@ def mark(seen: np.ndarray, starts: np.ndarray, rng: random.Random) -> None:
             seen[name] = np.array([[1 << rng.randrange(64)] for _ in range(count)], np.uint64)
 
 
-def _number(seen: np.ndarray, rng: random.Random) -> None:
-    """Some pages have no stamp, or OCR misses it."""
-    running = np.arange(len(seen)) + rng.choice([1, 1, rng.randint(-3, 0), rng.randint(2, 300)])
+def number_pages(seen: np.ndarray, first: int, rng: random.Random) -> None:
+    """Number the pages in a row. Some have no number, or OCR misses it."""
+    running = np.arange(len(seen)) + first
     kind, foot, missed = rng.choice([BARE, NAMED]), rng.random() < 0.6, rng.choice([0, 0, 0.1, 0.25])
     total = max(0, running[-1]) * (kind == NAMED and rng.random() < 0.7)
     shown = (running > 0) & (np.array([rng.random() for _ in running]) >= missed)

@@ -74,7 +74,7 @@ def _counts(pages: Pages) -> Features:
     return found | {
         "complete": pages.at(left == 0, -1),
         "incomplete": pages.at(left > 0, -1),
-        "due": sum(pages.at(left, -on, -1) >= on for on in range(1, 5)) / 4,
+        "due": np.mean([pages.at(left, -on, -1) >= on for on in range(1, 5)], axis=0),
         "total_stays": (own_total > 0) & (own_total == pages.at(own_total, -1)),
     }
 
@@ -113,7 +113,8 @@ def _match(pages: Pages) -> Features:
 
 def _structure(pages: Pages) -> Features:
     """A change says little in a file whose every page is stored differently."""
-    traits, found = pages.seen["traits"], {}
+    found: Features = {}
+    traits = pages.seen["traits"]
     before, further = pages.at(traits, -1), pages.at(traits, -2)
     for at, name in enumerate(TRAITS):
         known = (traits[:, at] > 0) & (before[:, at] > 0)

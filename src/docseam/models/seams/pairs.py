@@ -127,7 +127,7 @@ def _numbering(pages: Pages) -> Features:
 
 
 def _likeness(pages: Pages) -> Features:
-    found = {}
+    found: Features = {}
     for name in SKETCHES:
         best = name in ("words", "codes", "names", "references", "subsets", "styles")
         relative = name in ("words", "footer", "header", "references", "subsets", "styles")

@@ -10,7 +10,7 @@ from docseam.models.seams.trees import Trees
 from docseam.models.stream.features import TypedPages, cut_features
 
 # Between these levels of familiarity both scorers count. The weaker generalist of format 1 gives way sooner.
-LEVELS, FORMAT_1_LEVELS = (0.5, 0.8), (0.4, 0.68)
+LEVELS, FORMAT_1_LEVELS = (0.65, 0.9), (0.4, 0.68)
 
 
 class CutScorers(NamedTuple):

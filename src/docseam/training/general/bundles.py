@@ -12,13 +12,15 @@ from docseam.models.seams.cues import CUES
 from docseam.models.seams.pairs import overlap
 from docseam.training.general.examples import File
 from docseam.training.general.sheets import Sheets
-from docseam.training.marks import mark, one_scanner, tint
+from docseam.training.marks import mark, number_pages, one_scanner, tint
 
-REAL, RUN, TWINS, OFFICE, MIXED, ALONE = "real", "run", "twins", "office", "mixed", "alone"
-KINDS = {REAL: 55, RUN: 15, TWINS: 20, OFFICE: 25, MIXED: 14, ALONE: 10}  # how often each is drawn
+REAL, RUN, TWINS, FORMS, OFFICE, MIXED, ALONE = "real", "run", "twins", "forms", "office", "mixed", "alone"
+KINDS = {REAL: 55, RUN: 15, TWINS: 20, FORMS: 15, OFFICE: 25, MIXED: 14, ALONE: 10}  # how often each is drawn
 MOST_PAGES = 50
 SLIPPED, BACKED = 0.04, 0.25  # the shares of bundles with slip sheets, and of scanned ones with stamped backs
 TINTED, ENCLOSED = 0.08, 0.05
+PARTICULARS = ("words", "codes", "names", "references", "dates", "uncommon", "rows", "lefts")  # sketches
+ENDING_CUES = [CUES.index(name) for name in ("rows", "body_bottom", "closing_gaps", "ends_prose", "ends_stop")]
 PAPER = [CUES.index(name) for name in ("paper", "aspect", "size")]
 
 
@@ -49,6 +51,10 @@ def draw_bundles(
     while count < pages:
         [kind], size = rng.choices(list(KINDS), list(KINDS.values())), rng.randint(2, 10)
         own = office(kind == REAL)
+        if kind == FORMS and (single := [file for file in own if len(file.read) == 1]):
+            bundles.append(_filled_in(rng.choice(single), own, 2 * size, descriptions, rng))
+            count += 2 * size
+            continue
         if kind in (REAL, ALONE):
             members = rng.choices(own, [len(file.read) ** 0.5 for file in own])
         elif kind == RUN:
@@ -62,7 +68,7 @@ def draw_bundles(
             members = [rng.choice(office()) for _ in range(size)]
         members = [_with_enclosure(file, rng.choice(own), rng) for file in members]
         lengths = np.cumsum([len(file.read) for file in members])
-        bundles.append(_delivered(members[: max(2, lengths.searchsorted(MOST_PAGES))], descriptions, sheets, rng))
+        bundles.append(_delivered(members[: max(2, int(lengths.searchsorted(MOST_PAGES)))], descriptions, sheets, rng))
         count += len(bundles[-1].starts)
     return bundles
 
@@ -74,6 +80,30 @@ def _twins(files: Sequence[File], count: int, descriptions: np.ndarray, rng: ran
     shared, _, size = overlap(heads, heads[[rng.randrange(len(short))]])
     nearest = np.argsort(-shared / (1 + size), kind="stable")[: 2 * count].tolist()
     return [short[at] for at in rng.sample(nearest, min(count, len(nearest)))]
+
+
+def _filled_in(form: File, others: Sequence[File], count: int, descriptions: np.ndarray, rng: random.Random) -> Bundle:
+    """Return one page many times over, each time with other particulars, as in a run of notices or form letters."""
+    scanned, draws = rng.random() < 0.3, np.random.default_rng(rng.getrandbits(32))
+    seen = descriptions[(form.scanned if scanned else form.read).repeat(count)]
+    donors = descriptions[[rng.choice(file.scanned if scanned else file.read) for file in rng.choices(others, k=count)]]
+    share = rng.uniform(0.05, 0.7)
+    for name in PARTICULARS:
+        bits, replaced = seen[name], 1 if name == "dates" and rng.random() < 0.6 else share
+        swapped = np.packbits(draws.random((count, 64 * bits.shape[1])) < replaced, axis=1).view(np.uint64)
+        seen[name] = bits & ~swapped | donors[name] & swapped
+    if rng.random() < 0.5:
+        seen["cues"][:, ENDING_CUES], seen["columns"][:, 1] = donors["cues"][:, ENDING_CUES], donors["columns"][:, 1]
+    seen["ends"] += draws.normal(0, 0.3, (count, 2))
+    starts = np.ones(count, bool)
+    if rng.random() < TINTED * 2:
+        tint(seen, rng)
+    if rng.random() < 0.3:  # numbered, they are one document that repeats its heading
+        for name in ("number", "out_of", "bare", "edge_numbers", "stamps"):
+            seen[name] = 0
+        number_pages(seen, 1, rng)
+        starts[1:] = False
+    return Bundle(seen.view(RECORD), starts, np.ones(count, bool))
 
 
 def _with_enclosure(file: File, other: File, rng: random.Random) -> File:

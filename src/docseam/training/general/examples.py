@@ -37,7 +37,7 @@ class File(NamedTuple):
 def described(pages: Sequence[Page], seed: int) -> Described:
     """Return what training needs of a file's pages."""
     rng, numbers = np.random.default_rng(seed), np.flatnonzero([not page.blank for page in pages])
-    read = [pages[number] for number in numbers]
+    read = [pages[number] for number in numbers.tolist()]
     digital = np.array([not page.ocr for page in read], bool)
     both = read + [as_if_scanned(page, rng) for page in read if not page.ocr]
     return Described(

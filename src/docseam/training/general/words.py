@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +14,7 @@ from docseam.pages import lexicon
 from docseam.pages.page import Page
 
 FEWEST_ORGANISATIONS, MOST_TERMS = 3, 8000
+PLAIN_SHARE = 0.3  # of the organisations that print a word, so many must print it in lower case
 PLAIN_WORD = re.compile(r"(?<![^\s(])[^\W\d_]{2,}(?![^\s,;:)]|\.\S)|(?<![^\s(])[^\W\d_]{2,}(?=\.(?:\s|$))")
 FORMULAS = (lexicon.SALUTATION, lexicon.CLOSING, lexicon.FIELD, lexicon.KIND, lexicon.ANNEX)
 # How much each region counts, for first pages and for last pages.
@@ -47,27 +49,28 @@ def shared_terms(files: Iterable[tuple[str, set[str], Sequence[Terms]]]) -> list
         for page in own_terms:
             for counts, region in zip(pages[organisation], page, strict=True):
                 counts.update(region.keys())
-    common = _shared(words.values(), 2)
-    common |= {word[:STEM] for word in common}
+    plain, printed = Counter(chain(*words.values())), Counter(chain(*(own[0] for own in pages.values())))
+    common = {word for word, count in plain.items() if count >= max(2, PLAIN_SHARE * printed[word])}
+    stems = {word[:STEM] for word in common}
     found = []
     for at, name in enumerate(REGIONS):
         counts = sum((own[at] for own in pages.values()), Counter())
-        terms = _shared((own[at] for own in pages.values()), FEWEST_ORGANISATIONS)
+        users = Counter(chain(*(own[at] for own in pages.values())))
+        terms = {term for term, count in users.items() if count >= FEWEST_ORGANISATIONS}
         if name != "shape":
-            terms = {term for term in terms if all(word in common or not word.strip("0") for word in term.split())}
+            safe = stems if name == "lead" else common
+            terms = {term for term in terms if all(word in safe or not word.strip("0") for word in term.split())}
         chosen = sorted(sorted(terms, key=lambda term: (-counts[term], term))[:MOST_TERMS])
         found.append({term: round(float(np.log(total / (1 + counts[term]))) + 1, 1) for term in chosen})
     return found
 
 
-def _shared(sets: Iterable[Iterable[str]], fewest: int) -> set[str]:
-    return {term for term, count in Counter(term for own in sets for term in own).items() if count >= fewest}
-
-
 def fit_ends(vectors: sparse.csr_array, sizes: Sequence[int], ends: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return a row of weights for each term, then the biases. The columns are for first pages and for last pages."""
     columns = []
-    for scales, wanted in zip(np.repeat(np.float32([*SCALES.values()]), sizes, axis=0).T, ends.T, strict=True):
+    for scales, wanted in zip(
+        np.repeat(np.array([*SCALES.values()], np.float32), sizes, axis=0).T, ends.T, strict=True
+    ):
         scaled = sparse.csr_array(
             (vectors.data * scales[vectors.indices], vectors.indices, vectors.indptr), vectors.shape
         )

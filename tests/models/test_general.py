@@ -1,0 +1,34 @@
+import re
+
+import numpy as np
+import pytest
+from writing import BLANK, TYPES, document, page_of
+
+from docseam.models.general import Generalist
+from docseam.models.model import GENERAL_FOLDER, UNKNOWN, load_model
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model(GENERAL_FOLDER)
+
+
+def test_it_cuts_letters_and_flags_none_for_having_no_type(model):
+    documents = [[*document(kind, seed), BLANK] for seed, kind in enumerate(TYPES)]
+    [verdict] = model.decide([model.encode([page for pages in documents for page in pages])])
+    assert verdict.starts.tolist() == np.cumsum([0, *map(len, documents[:-1])]).tolist()
+    assert (verdict.types == UNKNOWN).all() and not model.card.calibration.flags(verdict).any()
+
+
+def test_a_file_gets_the_same_answer_alone_as_among_others(model):
+    files = [
+        model.encode(pages) for pages in ([BLANK], document("lease", 2) * 9, [page_of(["x"])], document("deed", 1))
+    ]
+    for file, verdict in zip(files, model.decide(files), strict=True):
+        assert verdict.start_chance == pytest.approx(model.decide([file])[0].start_chance, abs=0.02)
+
+
+def test_it_is_small_and_holds_no_number_or_address():
+    assert sum(file.stat().st_size for file in GENERAL_FOLDER.iterdir()) < 20e6
+    *worded, _ = Generalist.load(GENERAL_FOLDER).idfs  # the last holds the shapes of rows
+    assert all(re.fullmatch(r"(?:[^\W\d_]+|0+)(?: (?:[^\W\d_]+|0+))?", term) for terms in worded for term in terms)
