@@ -39,11 +39,11 @@ Pick = Callable[[np.ndarray], np.ndarray]
 class Engine(Protocol):
     @property
     def device(self) -> str:
-        """Where it runs: `cpu`, or a GPU as torch names it."""
+        """Return where it runs: `cpu`, or a GPU as torch names it."""
 
     @property
     def for_any_script(self) -> "Engine | None":
-        """A slower engine that also reads other scripts than Latin, if the weights have any."""
+        """Return a slower engine that also reads other scripts than Latin, if the weights have any."""
 
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:
         """Return a grey image's lines. `pick` and `places` (their known corners) save work, and may be ignored."""
@@ -63,7 +63,8 @@ def corners_in(lines: Sequence[OcrLine]) -> np.ndarray:
 
 class Worded(Protocol):
     @property
-    def words(self) -> tuple[Word, ...]: ...
+    def words(self) -> tuple[Word, ...]:
+        """Return the line's words."""
 
 
 def mean_confidence(lines: Sequence[Worded]) -> float:

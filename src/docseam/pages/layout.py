@@ -67,20 +67,22 @@ class Layout:
 
     @cached_property
     def numbers(self) -> PrintedNumbers:
+        """Return the page numbers that are printed on the page."""
         return _printed_numbers(self)
 
     @property
     def head(self) -> range:
-        """The first rows."""
+        """Return the first rows."""
         return range(min(12, max(4, int(np.sum(self.top < 0.3))), self.count))
 
     @property
     def foot(self) -> range:
+        """Return the rows below the body."""
         return range(self.body.stop, self.count)
 
     @property
     def ending(self) -> range:
-        """The body's last rows."""
+        """Return the body's last rows."""
         return range(max(0, self.body.stop - 10), self.body.stop)
 
     def _body(self) -> range:

@@ -41,17 +41,17 @@ class Line(NamedTuple):
 
     @property
     def watermark(self) -> bool:
-        """So tall and wide that other print may lie inside its box."""
+        """Return whether it is so tall and wide that other print may lie inside its box."""
         return self.bottom - self.top > 0.15 and self.right - self.left > 0.15
 
     @property
     def unfinished(self) -> bool:
-        """Whether a glance passed it over, or read only a stretch of it."""
+        """Return whether a glance passed it over, or read only a stretch of it."""
         return not self.text or bool(self.words and self.words[-1].end - self.words[0].start < 0.93)
 
     @property
     def numeral(self) -> bool:
-        """Whether it may be a page's number: it lies in the margin and has hardly a letter."""
+        """Return whether it may be a page's number: it lies in the margin and has hardly a letter."""
         outside = min(self.bottom, self.right, 1 - self.top, 1 - self.left) < MARGIN
         return outside and sum(map(str.isalpha, self.text)) <= 2
 
@@ -73,15 +73,17 @@ class Page:
 
     @cached_property
     def layout(self) -> Layout:
+        """Return its lines, sorted into rows and regions."""
         return Layout(self)
 
     @cached_property
     def text(self) -> str:
+        """Return its lines as one text."""
         return "\n".join(line.text for line in self.lines if line.text)
 
     @property
     def latin(self) -> bool:
-        """Whether most of its first letters are."""
+        """Return whether most of its first letters are Latin."""
         start = self.text[:400]
         return start.isascii() or 2 * len(BEYOND_LATIN.findall(start)) <= sum(map(str.isalpha, start))
 
@@ -91,7 +93,7 @@ class Page:
 
     @property
     def wordless(self) -> bool:
-        """Whether its text is at most a page number and a note that it is blank."""
+        """Return whether its text is at most a page number and a note that it is blank."""
         if len(self.lines) > 3:
             return False
         noted = len(text := self.text.replace("\n", " ")) < 90 and LEFT_BLANK.search(text)
@@ -99,7 +101,7 @@ class Page:
 
     @property
     def blank(self) -> bool:
-        """Whether it holds nothing of a document: it is a separator sheet, or wordless and without ink."""
+        """Return whether it holds nothing of a document: it is a separator sheet, or wordless and without ink."""
         if self.separator or self.fault or not self.wordless:
             return self.separator
         if self.inked is not None:

@@ -29,10 +29,12 @@ class Document:
     review_reasons: tuple[str, ...] = ()  # why it needs review, in a few words each
 
     def to_json(self) -> dict[str, Any]:
+        """Return the document as results show it."""
         return {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(self).items()}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
+        """Return the document that `to_json` gave this for."""
         values: dict[str, Any] = {key: tuple(own) if isinstance(own, list) else own for key, own in saved.items()}
         return cls(**values)
 

@@ -30,6 +30,7 @@ class Saved(NamedTuple):
     version: int  # changes if the folder's model does
 
     def load(self) -> Model:
+        """Return the model, which each process loads once."""
         return _model(self)
 
 

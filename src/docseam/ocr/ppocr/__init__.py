@@ -37,10 +37,12 @@ class PpOcr:
 
     @property
     def device(self) -> str:
+        """Return where the networks run."""
         return self.networks.device
 
     @cached_property
     def for_any_script(self) -> "PpOcr":
+        """Return the engine with the recogniser's whole alphabet."""
         engine = copy(self)
         engine.skimmer, engine.networks = None, with_every_letter(self.networks, self.files[1], self.precision)
         return engine
