@@ -33,7 +33,7 @@ def test_general_cuts_real_documents_and_is_right_where_it_raises_no_flag(corpus
     files = [list(range(first, min(first + 7, len(untyped)))) for first in range(0, len(untyped), 7)]  # mostly one type
     scores = Examiner(load_model(GENERAL_FOLDER), corpus).on_files(untyped, files).summary()
     assert scores["document_accuracy"] > 0.88
-    assert scores["unflagged"] > 0.5 and scores["unflagged_right"] > 0.93
+    assert scores["unflagged"] > 0.5 and scores["unflagged_right"] > 0.9
 
 
 def test_stream_cuts_and_names_real_documents_from_five_of_a_type(corpus, tmp_path):

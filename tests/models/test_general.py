@@ -2,10 +2,11 @@ import re
 
 import numpy as np
 import pytest
-from writing import BLANK, TYPES, document, page_of
+from writing import BLANK, PAPER, TYPES, document, page_of
 
 from docseam.models.general import Generalist
 from docseam.models.model import GENERAL_FOLDER, UNKNOWN, load_model
+from docseam.pages.page import Line, Page
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +19,12 @@ def test_it_cuts_letters_and_flags_none_for_having_no_type(model):
     [verdict] = model.decide([model.encode([page for pages in documents for page in pages])])
     assert verdict.starts.tolist() == np.cumsum([0, *map(len, documents[:-1])]).tolist()
     assert (verdict.types == UNKNOWN).all() and not model.card.calibration.flags(verdict).any()
+
+
+def test_a_slip_sheet_starts_its_exhibit(model):
+    slip = Page((Line("EXHIBIT A", 0.4, 0.45, 0.6, 0.48),), PAPER, 595, 842)
+    [verdict] = model.decide([model.encode([*document("lease", 2), slip, *document("deed", 1)])])
+    assert verdict.starts.tolist() == [0, 3]
 
 
 def test_a_file_gets_the_same_answer_alone_as_among_others(model):

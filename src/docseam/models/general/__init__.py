@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from docseam.models.general.features import general_features
+from docseam.models.general.features import general_features, slip_sheets
 from docseam.models.general.network import network_odds
 from docseam.models.model import UNKNOWN, Card, Verdict, chance_of_cuts, logit, sigmoid
 from docseam.models.seams.description import DESCRIPTION, describe, rare_sketch
@@ -21,6 +21,7 @@ from docseam.runtime.files import read_json, write_json
 
 WEIGHTS, NAMES = "general.safetensors", "general.json"
 TREES = "trees"  # the name of their arrays
+SLIP_ODDS = 3.5  # for a cut before a slip sheet and against one after it, since the sources have few
 RECORD = np.dtype([("description", DESCRIPTION)])
 
 
@@ -57,7 +58,11 @@ class Generalist:
     def odds(self, pages: Pages) -> np.ndarray:
         """Return the log-odds of a cut before each page: the mean of the networks' and the trees'."""
         rows = feature_rows(general_features(pages), self.features)
-        return (network_odds(self.arrays, rows, pages) + Trees.of(self.arrays, TREES).odds(rows)) / 2
+        learnt, slips = (
+            network_odds(self.arrays, rows, pages) + Trees.of(self.arrays, TREES).odds(rows),
+            slip_sheets(pages),
+        )
+        return learnt / 2 + SLIP_ODDS * (slips - pages.at(slips, -1))
 
 
 class General(SeamModel):

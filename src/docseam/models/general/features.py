@@ -8,6 +8,7 @@ from docseam.models.seams.pairs import Features, Pages, compared, dot, overlap, 
 from docseam.pages.structure import TRAITS
 
 CHAIN = 8  # a count that runs on for so many pages to both sides may be a stamp of the whole bundle
+SLIP_ROWS = 3
 FINE = ("line_height", "margin_left", "margin_right", "first_top", "body_bottom", "spacing", "paper", "aspect", "size")
 USUAL = ("body_top", "body_bottom", "title", "logo", "short_rows", "rows", "contact", "date", "fields", "centred")
 
@@ -29,6 +30,13 @@ def general_features(pages: Pages) -> Features:
     for kind, features in (kinds | {"stamps": _stamps(pages), "structure": _structure(pages)}).items():
         found |= prefixed(kind, features)
     return found
+
+
+def slip_sheets(pages: Pages) -> np.ndarray:
+    """Return 1 for each page that only names an exhibit. With a page number, it is a heading in its document."""
+    cues = dict(zip(CUES, pages.seen["cues"].T, strict=True))
+    bare = (np.expm1(cues["rows"]).round() <= SLIP_ROWS) & (pages.seen["signs"][:, SIGNS.index("marks_middle")] < 0.1)
+    return cues["annex"] * bare * (pages.seen["bare"][:, 0] == 0)
 
 
 def _counts(pages: Pages) -> Features:

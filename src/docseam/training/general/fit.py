@@ -35,7 +35,7 @@ TREE_COUNT, TREE_SETTINGS = (
     {"num_leaves": 24, "feature_fraction": 0.15, "bagging_fraction": 0.5, "bagging_freq": 1},
 )
 SHIFT = 0.6  # log-odds added to each cut: real bundles have subtler cuts than files that were joined for training
-PRECISION = 0.98  # of the documents that are not flagged
+PRECISION = 0.985  # of the documents that are not flagged
 
 
 class Fitter:

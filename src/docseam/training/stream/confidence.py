@@ -15,7 +15,7 @@ from docseam.training.stream.cuts import Trial
 from docseam.training.stream.examples import Examples
 
 EXPECTED_STRANGERS = 0.03  # the share of documents expected to be of no trained type
-LARGE_ARCHIVE = 500  # documents
+ALLOWANCE, LARGE_ARCHIVE = 0.6, 500  # the share more errors that trials may show, from so many documents
 LOWEST_SCORE, STEEPNESS = 0.5, 20  # the rule when there are too few types to leave some out
 
 
@@ -59,7 +59,7 @@ def fit_confidence(
         np.vstack([evidence, doubts]), np.append(right, as_likely), 4 * len(examples.documents), precision
     )
     # A large archive's few wrong labels count as sure errors here, and would get nearly every document flagged.
-    allowance = (1 - precision) * min(1, len(examples.documents) / LARGE_ARCHIVE)
+    allowance = ALLOWANCE * (1 - precision) * min(1, len(examples.documents) / LARGE_ARCHIVE)
     level = review_level(calibration(evidence[familiar]), right[familiar], precision - allowance)
     return replace(calibration, review_below=level, review_unknown=bool(card.types))
 
