@@ -19,7 +19,7 @@ def load(
     workspace: str | PathLike[str] = ".",
     workers: int | None = None,
     cluster: str | None = None,
-) -> "Splitter":
+) -> Splitter:
     """Return a splitter for a model's name, folder or MLflow URI: by default the champion, or else `general`.
 
     `cluster` is the address of a Dask scheduler.

@@ -161,6 +161,7 @@ def test_a_run_notes_its_workers_memory_and_its_failure():
 
 
 @needs_tesseract
+@pytest.mark.slow
 def test_bench_speed_runs_each_row_that_it_can(inputs, workspace, tmp_path):
     sizes = "--scan-pages 1 --rapidocr-pages 1 --digital-pages 3 --memory-pages 20 --repeats 1 --f32 --json"
     model = copytree(workspace / "data/models/stream/final", tmp_path / "model")

@@ -222,7 +222,10 @@ def test_a_source_that_dvc_cannot_hash_is_watched_without_it(office):
     office.fill({f"a/{'n' * 241}.pdf": "one"})
     assert listing.graph_for(graph, office.source.parent, sources) == graph
     office.fill({(name := os.fsdecode(b"a/caf\xe9.pdf")): "one"})
-    assert listing.graph_for(graph, office.source.parent, sources) == 'foreach: {"odd": "dvc.yaml", "plain": "other"}'
+    assert (
+        listing.graph_for(graph, office.source.parent, sources)
+        == 'foreach: {"odd": ".docseam/stage", "plain": "other"}'
+    )
     os.utime(office.source / name, (0, 0))
     write_text(office.stored / listing.FILE, listing.listing(office.source, list_source(office.source)))
     assert not listing.differs(office.source, office.stored)

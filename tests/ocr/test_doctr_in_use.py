@@ -47,6 +47,7 @@ def test_the_opencv_that_is_installed_beside_doctr_needs_no_screen():
     assert re.search(r"GUI:\s+NONE", cv2.getBuildInformation())
 
 
+@pytest.mark.slow
 def test_a_model_is_trained_with_doctr_and_splits_with_it(weights, tmp_path, monkeypatch):
     """Training's stages run in this process, since each worker would spend seconds on loading torch."""
     rng = np.random.default_rng(0)

@@ -256,6 +256,7 @@ def test_the_command_reads_photos_faxes_deep_and_clear_images_and_posters(tmp_pa
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_awkward_files_read_as_expected():
     folder = SHARED / "data" / "awkward"
     rows = list(csv.DictReader((folder / "expected.csv").read_text().splitlines()))

@@ -125,6 +125,7 @@ def test_wrong_dask_settings_are_named(settings):
         dask_runner(settings)
 
 
+@pytest.mark.slow
 def test_the_retrain_flow_can_be_called_without_a_server(first_run, tmp_path):
     root = copy_workspace(first_run.root, tmp_path / "workspace")
     (root / data.REPORT).unlink()

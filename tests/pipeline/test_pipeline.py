@@ -143,6 +143,7 @@ def test_a_clone_registers_the_pulled_model(pulled, tmp_path):
     assert refs.model_hash(refs.resolve(None, Workspace(clone))) == refs.model_hash(clone / data.MODELS / "svm/final")
 
 
+@pytest.mark.slow
 def test_experiments_run_in_a_copy_or_a_queue_and_promote_nothing(moved):
     docseam("train", cwd=moved)
     tool(moved, "dvc", "exp", "run", "--temp", "--name", "softer", "-S", "svm.c=0.5")

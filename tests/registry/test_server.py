@@ -46,6 +46,7 @@ def postgres(log):
 
 
 @pytest.mark.skipif(not (POSTGRES and shutil.which("weed")), reason="PostgreSQL or SeaweedFS is not installed")
+@pytest.mark.slow
 def test_train_promote_rollback_and_serve_use_the_server_and_outlast_it(first_run, tmp_path, monkeypatch):
     workspace = Workspace(copy_workspace(first_run.root, tmp_path / "workspace"))
     (tmp_path / "s3").mkdir()

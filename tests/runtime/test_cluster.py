@@ -178,6 +178,7 @@ def test_odd_keys_are_split_or_named(store, model, tmp_path):
     assert sheets_in(tmp_path / "x::y" / "c::d") == sheets_of("il") and local.status == "ok"
 
 
+@pytest.mark.slow
 def test_a_cluster_behind_tls(model, batch, tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     options = ["-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=docseam", "-keyout", key, "-out", certificate]

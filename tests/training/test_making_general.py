@@ -30,6 +30,7 @@ def pdf_of(documents):
     return pdf.tobytes()
 
 
+@pytest.mark.slow
 def test_the_command_makes_a_model_from_clones_and_loose_files(tmp_path, capsys):
     subprocess.run(["git", "init", "-q", tmp_path / "town/site"], check=True)
     store, rows = ["git", "-C", tmp_path / "town/site", "hash-object", "-w", "--stdin"], []

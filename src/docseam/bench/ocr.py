@@ -61,7 +61,7 @@ def read_pictures(pool: Workers, settings: OcrSettings | None, pictures: Sequenc
     return [future.result() for future in tqdm(futures, unit=" pages", delay=3, leave=False, disable=None)]
 
 
-def spread(items: Sequence[T], count: int | None) -> list[T]:
+def spread[T](items: Sequence[T], count: int | None) -> list[T]:
     """Return at most `count` items, evenly spaced from the first."""
     count = min(count or len(items), len(items))
     return [items[number * len(items) // count] for number in range(count)]

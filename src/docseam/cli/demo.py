@@ -40,7 +40,7 @@ def _write_data(workspace: Workspace) -> list[tuple[int, int, str]]:
     """Return what the dossier holds. Nothing is written if the demo or its training would replace a user's file."""
     from docseam.demo.archive import write_archive, write_dossier
     from docseam.workspace.configuring import configured
-    from docseam.workspace.ownership import refuse
+    from docseam.workspace.ownership import Ownership, refuse
     from docseam.workspace.settings import params_of
 
     root = workspace.root
@@ -51,8 +51,10 @@ def _write_data(workspace: Workspace) -> list[tuple[int, int, str]]:
         write_archive(draft / ARCHIVE)
         truth = write_dossier(draft / DOSSIER)
         made = {path.relative_to(draft): path.read_bytes() for path in Path(draft).rglob("*.pdf")}
-    refuse(root, (path for path in made if (root / path).exists() and (root / path).read_bytes() != made[path]))
-    for path, content in made.items():
+    present = {path for path in made if (root / path).exists()}
+    if not Ownership(workspace).trained:  # or they are an earlier demo's, which another PyMuPDF may have written
+        refuse(root, (path for path in present if (root / path).read_bytes() != made[path]))
+    for path in made.keys() - present:
         with replacing(root / path) as new:
-            new.write_bytes(content)
+            new.write_bytes(made[path])
     return truth

@@ -51,7 +51,7 @@ def rollback(
     _announce(*promotion.roll_back(Workspace(workspace), to))
 
 
-def _announce(old: "Version | None", new: "Version") -> None:
+def _announce(old: Version | None, new: Version) -> None:
     print(f"Champion: {new}" + (f", in place of {old}" if old and old.number != new.number else ""))
 
 

@@ -72,7 +72,7 @@ def split(
             import docseam.parts.assembly as _  # noqa: F401 - once, and not in each worker
         splitter.workers.fork()
 
-        def lines(progress: "Progress | None") -> Iterator[Line]:
+        def lines(progress: Progress | None) -> Iterator[Line]:
             skipped, folder = 0, None if dry_run else out
             for result in splitter.split_all(
                 inputs, folder, password, overwrite, progress, index=index, **vars(options)
@@ -90,7 +90,7 @@ def split(
 
 
 @contextmanager
-def _progress() -> Iterator["Progress | None"]:
+def _progress() -> Iterator[Progress | None]:
     if not sys.stderr.isatty():
         yield None
         return

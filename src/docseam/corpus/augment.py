@@ -21,7 +21,7 @@ SCANNER_PIXELS, SCANNER_POINTS = (1240, 1754), (595.0, 842.0)  # A4 at 150 dpi
 GLANCE_BUDGET = 150
 
 
-def plan_copies(documents: "pd.DataFrame", min_pages: int) -> dict[str, int]:
+def plan_copies(documents: pd.DataFrame, min_pages: int) -> dict[str, int]:
     """Return how many copies of each document bring every type to `min_pages`, taking its documents in turn."""
     copies: dict[str, int] = {}
     for _, of_type in documents[documents["type"] != ""].sort_values("id").groupby("type"):

@@ -25,7 +25,7 @@ class Cache:
         """Return what was kept under a key, if anything."""
         try:
             return pq.ParquetFile(pa.BufferReader(read_whole(self._path(key)))).read(use_threads=False)
-        except (FileNotFoundError, pa.ArrowInvalid):  # a power cut can leave an entry empty
+        except FileNotFoundError, pa.ArrowInvalid:  # a power cut can leave an entry empty
             return None
 
     def put(self, key: tuple, table: pa.Table) -> None:

@@ -54,6 +54,6 @@ def _mixed(rows: range, pool: Sequence[range], chance: float, rng: np.random.Gen
     return [rows[0], *(later[rng.integers(len(later))] for later in donors)]
 
 
-def _replenished(pool: Sequence[T], rng: np.random.Generator) -> Iterator[T]:
+def _replenished[T](pool: Sequence[T], rng: np.random.Generator) -> Iterator[T]:
     while True:
         yield from (pool[index] for index in rng.permutation(len(pool)))

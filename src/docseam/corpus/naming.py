@@ -31,7 +31,7 @@ def new_name(name: str, renames: Renames) -> str:
     return type_name(next((new for old, new in renames.items() if folded(old) == folded(name)), name))
 
 
-def renamed(documents: "pd.DataFrame", renames: Renames) -> "pd.DataFrame":
+def renamed(documents: pd.DataFrame, renames: Renames) -> pd.DataFrame:
     """Return the documents with their types renamed."""
     names = {name: new_name(name, renames) for name in set(documents["type"])}
     return documents.assign(type=documents["type"].map(names).astype(documents["type"].dtype))

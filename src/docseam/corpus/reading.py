@@ -107,7 +107,7 @@ def _read(
     return [tables[version] for version in versions]
 
 
-def each_page(document: pymupdf.Document, work: Callable[[pymupdf.Page], T], readings: int) -> list[T]:
+def each_page[T](document: pymupdf.Document, work: Callable[[pymupdf.Page], T], readings: int) -> list[T]:
     """Return what `work` makes of each page. The time limit runs page by page, and a page that fails is named."""
     done = []
     for number in range(document.page_count):

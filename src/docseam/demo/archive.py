@@ -78,7 +78,11 @@ def _add_document(pdf: pymupdf.Document, kind: str, rng: Random, scan: bool) -> 
         if scan:
             image = _scan(canvas, rng)
             page = pdf.new_page()
-            page.insert_image(page.rect, stream=image, keep_proportion=False)
+            number = page.insert_image(page.rect, stream=image, keep_proportion=False)
+            # PyMuPDF names a picture at random, and the seed alone must decide the bytes.
+            pdf.xref_set_key(page.xref, "Resources", f"<</XObject<</Scan {number} 0 R>>>>")
+            content = f"q {page.rect.width:g} 0 0 {page.rect.height:g} 0 0 cm /Scan Do Q"
+            pdf.update_stream(page.get_contents()[0], content.encode())
         else:
             canvas.add_to(pdf)
 
@@ -100,4 +104,4 @@ def _scan(canvas: Canvas, rng: Random) -> bytes:
 
 def _save(pdf: pymupdf.Document, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(pdf.tobytes(deflate=True, no_new_id=True))
+    path.write_bytes(pdf.tobytes(garbage=1, deflate=True, no_new_id=True))

@@ -120,7 +120,7 @@ class Study:
             with alone_in(self.workspace), chdir(self.workspace.root):
                 gate_failed = read_json(data.PROMOTION).get("gate_failed", False)
                 write_main_page(self.params, read_json(data.REGISTERED), gate_failed)
-        except (UsageError, FileNotFoundError):  # training is under way, or stopped before its report
+        except UsageError, FileNotFoundError:  # training is under way, or stopped before its report
             data.say("The report will show this once a training run has ended.")
             return []
         return [self.workspace.root / data.REPORT]

@@ -23,7 +23,7 @@ class Arrival(NamedTuple):
         """Return what is the same whenever this content arrives under this name."""
         return digest(self.place, self.content)[:32]
 
-    def of(self, listed: Listed) -> "Arrival":
+    def of(self, listed: Listed) -> Arrival:
         """Return the arrival of a member of this one, or itself. Each member is a delivery of its own."""
         if not listed.member:
             return self

@@ -60,7 +60,7 @@ def _read(source: Input, numbers: Sequence[int], settings: ReadSettings, whole: 
     return _each(source, numbers, read)
 
 
-def _each(source: Input, numbers: Sequence[int], read: Callable[[pymupdf.Page], T]) -> list[T]:
+def _each[T](source: Input, numbers: Sequence[int], read: Callable[[pymupdf.Page], T]) -> list[T]:
     found = []
     with source.open() as pdf:
         for number in numbers:

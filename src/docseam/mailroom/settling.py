@@ -4,7 +4,7 @@ import time
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import psutil
 
@@ -13,7 +13,7 @@ K = TypeVar("K", bound=Hashable)
 TEMPORARY = (".tmp", ".part", ".partial", ".filepart", ".crdownload", ".download")
 
 
-class Settling(Generic[K]):
+class Settling[K: Hashable]:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._since: dict[K, tuple[object, float]] = {}

@@ -97,7 +97,7 @@ class TypeList:
         return file.text()
 
 
-def _if_changed(read: Callable[[Path], T], path: Path) -> T | None:
+def _if_changed[T](read: Callable[[Path], T], path: Path) -> T | None:
     """The page asks every few seconds. A file that is absent or spoilt counts for nothing here: training names it."""
     with suppress(OSError, CheckFailed, yaml.YAMLError):
         state = path.stat()

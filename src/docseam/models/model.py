@@ -40,7 +40,7 @@ class Calibration:
         odds = evidence[:, : len(self.weights)] @ np.array(self.weights) + self.bias
         return sigmoid(odds)
 
-    def flags(self, verdict: "Verdict") -> np.ndarray:
+    def flags(self, verdict: Verdict) -> np.ndarray:
         """Return which of a file's documents need review."""
         return (self(verdict.evidence) < self.review_below) | (self.review_unknown & (verdict.types == UNKNOWN))
 

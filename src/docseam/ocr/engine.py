@@ -42,7 +42,7 @@ class Engine(Protocol):
         """Return where it runs: `cpu`, or a GPU as torch names it."""
 
     @property
-    def for_any_script(self) -> "Engine | None":
+    def for_any_script(self) -> Engine | None:
         """Return a slower engine that also reads other scripts than Latin, if the weights have any."""
 
     def read(self, image: np.ndarray, pick: Pick | None = None, places: np.ndarray | None = None) -> list[OcrLine]:

@@ -22,7 +22,7 @@ class PrintedNumbers(NamedTuple):
 class Layout:
     """Rows run from the top down. A row is the lines at one height that nearly touch."""
 
-    def __init__(self, page: "Page") -> None:
+    def __init__(self, page: Page) -> None:
         self.page = page
         self.texts: list[str] = []
         self.lines: list[list[Line]] = []  # of each row

@@ -91,7 +91,7 @@ def _jpeg(data: bytes, size: tuple[int, int]) -> np.ndarray | None:
         with Image.open(io.BytesIO(data), formats=["JPEG"]) as image:
             image.draft(None, size)
             return np.asarray(image) if image.mode in ("L", "RGB") else None
-    except (OSError, SyntaxError, Image.DecompressionBombError):
+    except OSError, SyntaxError, Image.DecompressionBombError:
         return None
 
 

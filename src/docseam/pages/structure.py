@@ -23,7 +23,7 @@ def structure_of(page: pymupdf.Page) -> tuple[int, ...]:
     """
     try:
         return _hashes(page) if page.parent.is_pdf else ()
-    except (RuntimeError, pymupdf.mupdf.FzErrorBase):  # a page with a damaged object may still be legible
+    except RuntimeError, pymupdf.mupdf.FzErrorBase:  # a page with a damaged object may still be legible
         return ()
 
 

@@ -95,7 +95,7 @@ class PartWriter:
         if self.form.has_signature() or entry(pdf.Root, "/Perms", "/DocMDP") is not None:
             self.warnings.add(SIGNATURE_WARNING)
 
-    def write(self, part: "Part", path: Path) -> None:
+    def write(self, part: Part, path: Path) -> None:
         """Write the part as a PDF at `path`."""
         encrypted = self.pdf.is_encrypted
         share = self.source.pdf.stat().st_size * len(part.pages) / self.source.pages
@@ -118,7 +118,7 @@ class PartWriter:
             if file.failure:
                 raise file.failure
 
-    def _assemble(self, copier: Copier, part: "Part") -> str:
+    def _assemble(self, copier: Copier, part: Part) -> str:
         """Fill the copier's PDF, and return the level of PDF/A that it claims, if any."""
         span, indices = range(part.first_page, part.last_page + 1), [number - 1 for number in part.pages]
         sources = list(map(self.navigation.page, indices))

@@ -138,7 +138,7 @@ class Copier:
         tables = {name: table for name, table in tables.items() if isinstance(table, Dictionary)}
         try:
             pending = uses_in(b"\n".join(s.read_bytes() for s in streams if isinstance(s, Stream)))
-        except (pikepdf.PdfError, pikepdf.DataDecodingError):
+        except pikepdf.PdfError, pikepdf.DataDecodingError:
             # Viewers draw what they can of a broken stream, so it may need any of them.
             self.unpruned = True
             names = [Name(key).unparse() for table in tables.values() for key in table]

@@ -39,7 +39,7 @@ def trimmed(font: Any, above: float) -> Program | None:
         return None
     try:
         return _subset(program.read_bytes())
-    except (pikepdf.PdfError, pikepdf.DataDecodingError):
+    except pikepdf.PdfError, pikepdf.DataDecodingError:
         return None
 
 

@@ -30,7 +30,7 @@ def tree_items(root: Any, leaves: str) -> Iterator[tuple[Any, Any]]:
 class Bookmark:
     item: Any
     order: int
-    parent: "Bookmark | None"
+    parent: Bookmark | None
     span: tuple[int, int] | None  # the first and last page that a part must hold to get this bookmark
 
 

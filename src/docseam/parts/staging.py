@@ -109,7 +109,9 @@ def _publish(
             raise
     present = sorted(path for path in folder.iterdir() if path.name not in LITTER)
     fresh = sorted(stage.iterdir())
-    if [path.name for path in present] == [path.name for path in fresh] and all(map(same_part, present, fresh)):
+    if [path.name for path in present] == [path.name for path in fresh] and all(
+        map(same_part, present, fresh, strict=True)
+    ):
         return
     attic = attic_now()
     check_replaceable(folder, present, overwrite or attic is not None, original)

@@ -19,7 +19,7 @@ class Node:
 
     source: Any
     pages: set[Key]  # where its content lies
-    kids: list["Node"] | None = field(default=None, repr=False)
+    kids: list[Node] | None = field(default=None, repr=False)
 
 
 class Tags:

@@ -59,7 +59,7 @@ def save_csv(table: pd.DataFrame, path: Path) -> None:
     write_text(path, safe.to_csv(index=False, lineterminator="\n"))
 
 
-def model_folders(name: str, corpus: Corpus, params: "Params") -> Iterator[tuple[str, Path]]:
+def model_folders(name: str, corpus: Corpus, params: Params) -> Iterator[tuple[str, Path]]:
     """Yield each fit of a model, with a new folder that holds its card."""
     from docseam.models.model import Card
 

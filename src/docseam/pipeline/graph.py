@@ -109,7 +109,7 @@ def opened(workspace: Workspace, params: Params) -> Iterator[Graph]:
     versioning.commit(workspace, "Record a training run")
 
 
-def _with_dvc(work: Callable[[Repo], T]) -> T:
+def _with_dvc[T](work: Callable[[Repo], T]) -> T:
     """In a thread: in the main one DVC ignores Ctrl-C during a stage, and otherwise stops halfway through a write."""
 
     def in_repo() -> T:

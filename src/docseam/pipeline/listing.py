@@ -16,6 +16,7 @@ from docseam.corpus.walking import files_in, is_file
 from docseam.errors import DocseamError
 from docseam.pipeline.data import UNREADABLE, say
 from docseam.runtime.files import digest, legible, read_json
+from docseam.workspace.paths import LAUNCHER
 
 FILE = "listing.txt"
 
@@ -49,13 +50,13 @@ def differs(source: Path, ingested: Path) -> bool:
 def graph_for(graph: str, root: Path, sources: Mapping[str, str]) -> str:
     """Return the text of dvc.yaml, in which no stage depends on a source that would stop DVC.
 
-    Such a source's stage depends on dvc.yaml in its place, and `differs` watches the source.
+    Such a source's stage depends on the launcher in its place, and `differs` watches the source.
     """
     watched = dict(sources)
     for name, place in sources.items():
         if file := _unhashable_file(root / place):
             say(f"DVC cannot hash {legible(file)}, so only `docseam train` notices changes in {name}, not `dvc repro`.")
-            watched[name] = "dvc.yaml"
+            watched[name] = LAUNCHER.as_posix()
     if watched == sources:
         return graph
     return graph.replace("foreach: ${sources}", f"foreach: {json.dumps(watched, ensure_ascii=False)}")

@@ -64,7 +64,7 @@ def full_disk_named(workspace: Workspace) -> Iterator[None]:
     """Turn whatever a library makes of a full disk into one clear error."""
     try:
         yield
-    except (CheckFailed, DiskFull):
+    except CheckFailed, DiskFull:
         raise
     except Exception as error:
         folders = [folder for folder in (workspace.root, Path(tempfile.gettempdir())) if folder.exists()]

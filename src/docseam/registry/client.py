@@ -265,7 +265,7 @@ class Registry:
     def _explained(self, action: str) -> Iterator[None]:
         try:
             yield
-        except (DocseamError, OSError):
+        except DocseamError, OSError:
             raise
         except Exception as error:  # MLflow passes on the errors of each database and artifact store as they are
             hint = "" if self.own else " (check MLFLOW_TRACKING_URI)"

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 ARCHIVE = "docseam.zip"
-_unpacked: list["TemporaryDirectory[str]"] = []  # removed when the process ends
+_unpacked: list[TemporaryDirectory[str]] = []  # removed when the process ends
 
 
 def _load_pyfunc(folder: str) -> Any:

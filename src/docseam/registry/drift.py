@@ -26,7 +26,7 @@ Summary = dict[str, Any]
 _model_hash = cache(refs.model_hash)
 
 
-def record(workspace: Workspace, model: Path, result: "Result | Refusal") -> None:
+def record(workspace: Workspace, model: Path, result: Result | Refusal) -> None:
     """Note a result of the model in the folder `model`: counts only, no text and no file name. Never raises.
 
     Outside a workspace, and for a refusal, it does nothing.

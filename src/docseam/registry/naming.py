@@ -29,7 +29,7 @@ def own_name(identity: str) -> str:
     return f"{NAME}-{identity}"
 
 
-def name_on_server(client: "MlflowClient", workspace: Workspace) -> str:
+def name_on_server(client: MlflowClient, workspace: Workspace) -> str:
     """Return the name of the workspace's registered model. A folder that has never trained follows `docseam`."""
     models = client.search_registered_models(f"name LIKE '{NAME}%'", max_results=1000)
     names = {model.tags[OWNER]: str(model.name) for model in models if OWNER in model.tags}

@@ -22,7 +22,7 @@ def read_record(workspace: Workspace) -> Record:
     try:
         saved = read_json(workspace.root / RECORD)
         return Record(str(saved["identity"]), set(saved["rolled_back"]))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return Record()
     except (ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{workspace.root / RECORD} is not as docseam wrote it ({error}): restore it") from None

@@ -126,7 +126,7 @@ def _warn_unchecked(root: Path) -> None:
     log.warning("A change made in MLflow itself would not be seen in %s: %s.", root, remedy)
 
 
-def _registry(workspace: Workspace, mend: bool = True) -> "Registry":
+def _registry(workspace: Workspace, mend: bool = True) -> Registry:
     require_extra("train", "mlflow")
     from docseam.registry.client import Registry
 

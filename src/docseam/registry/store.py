@@ -83,7 +83,7 @@ def scratch() -> Path:
 
 
 @cache
-def _scratch() -> "TemporaryDirectory[str]":
+def _scratch() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="docseam-models-")
 
 

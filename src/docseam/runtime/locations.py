@@ -56,7 +56,7 @@ def reaching(path: Path) -> Iterator[Any]:
     """Yield a URL's file system. Each has errors of its own, which come out as OSError."""
     try:
         yield getattr(path, "fs", None)
-    except (OSError, DocseamError, MemoryError):
+    except OSError, DocseamError, MemoryError:
         raise
     except Exception as error:
         if not is_remote(path):
@@ -81,7 +81,7 @@ def versions_in(folder: Path) -> dict[str, str]:
                 listed = {info["name"].rpartition("/")[2]: _version(info) for info in system.ls(_key(folder), True)}
             else:
                 listed = {path.name: version_of(path) for path in folder.iterdir()}
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return {}
     return {name: f"{name} {size} {mark}" for name, (size, mark) in listed.items() if name}
 

@@ -94,7 +94,7 @@ class ProcessPool:
                 self._drop(child)
         shutil.rmtree(self._places[0], ignore_errors=True)
 
-    def _take(self) -> "_Child":
+    def _take(self) -> _Child:
         with self._lock:
             self._check_open()
             while self._idle:
@@ -104,7 +104,7 @@ class ProcessPool:
             self._all.add(child := self._spawn())
             return child
 
-    def _spawn(self) -> "_Child":
+    def _spawn(self) -> _Child:
         """A new interpreter, which neither inherits the caller's threads nor runs the caller's script again."""
         environment = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         environment.pop("MALLOC_TRIM_THRESHOLD_", None)  # Dask's setting, under which each image is paged in anew
@@ -119,7 +119,7 @@ class ProcessPool:
             )
         return _Child(pid, ours)
 
-    def _drop(self, child: "_Child") -> None:
+    def _drop(self, child: _Child) -> None:
         child.signal(signal.SIGKILL)
         child.ended(wait=True)
         self._all.discard(child)
@@ -144,7 +144,7 @@ class _Child:
                     return message
                 doing, pages = message
             cause = f"took more than {task.seconds_a_page:g} seconds a page"
-        except (EOFError, OSError):
+        except EOFError, OSError:
             cause = "crashed the reader, or needs more memory than there is"
         raise WorkerLost(f"{doing} {cause}: save or scan it again".lstrip())
 
@@ -210,7 +210,7 @@ def serve(descriptor: int, scratch: str, folder: str) -> NoReturn:
             answer = _answer(task)
             signal.alarm(0)
             _parent.send(answer)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         tidy()
     finally:
         os._exit(0)

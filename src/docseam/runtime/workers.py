@@ -42,7 +42,7 @@ class Workers:
         self._pool = ProcessPool(self.scratch)
         weakref.finalize(self, self._pool.close)
 
-    def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> "Future[T]":
+    def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> Future[T]:
         """Return the future of a task, whose time limit follows from its pages. It may be run more than once.
 
         If it twice loses its process, its result is WorkerLost, which is a refusal.
@@ -84,7 +84,7 @@ class InProcess(Workers):
     def __init__(self, scratch: Path) -> None:
         self.count, self.scratch = 1, scratch
 
-    def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> "Future[T]":
+    def submit(self, task: Callable[..., T], *arguments: Any, pages: int = 1) -> Future[T]:
         """Run a task, and return its finished future."""
         beat(pages=pages)
         future: Future[T] = Future()
@@ -108,7 +108,7 @@ def pages_by_size(path: Path) -> int:
     return path.stat().st_size // BYTES_A_PAGE if path.is_file() else 0
 
 
-def ahead(start: Callable[[T], U], items: Iterable[T], window: int) -> Generator[tuple[T, U], None, None]:
+def ahead[T, U](start: Callable[[T], U], items: Iterable[T], window: int) -> Generator[tuple[T, U]]:
     """Yield each item with what `start` made of it, in order, while the next `window` are under way."""
     started: deque[tuple[T, U]] = deque()
     try:

@@ -44,7 +44,7 @@ class InputFile(NamedTuple):
     def __str__(self) -> str:
         return f"{self.path}/{self.member.name}" if self.member else str(self.path)
 
-    def absolute(self) -> "InputFile":
+    def absolute(self) -> InputFile:
         """Return the same file by its absolute path."""
         return self._replace(path=self.path.absolute())
 
@@ -63,7 +63,7 @@ class OpenInput(Input):
         """Return the folder of the working copy, if there is one."""
         return None if self.pdf == self.path else self.pdf.parent
 
-    def at_hand(self) -> "OpenInput":
+    def at_hand(self) -> OpenInput:
         """Return this input once its PDF is on this machine."""
         if self.scratch and not self.pdf.exists():
             with FileLock(self.scratch / "lock"):

@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]  # pages just done, and the file's pages
 FILES_AHEAD = 128  # for each worker: results wait their turn, and a slow file must not leave the others idle
 
 
-def map_pages(
+def map_pages[T](
     workers: Workers,
     bundle: Input,
     numbers: Sequence[int],
@@ -30,7 +30,7 @@ def map_pages(
 ) -> Iterator[T]:
     """Yield `task(bundle, some numbers, *arguments)` over all the numbers, in order. For `spread`, see `map_files`."""
 
-    def start(some: Sequence[int]) -> "Future[T]":
+    def start(some: Sequence[int]) -> Future[T]:
         return workers.submit(task, bundle, some, *arguments)
 
     shares = _shares(numbers, spread or 2 * workers.count, workers.span)
@@ -41,7 +41,7 @@ def map_pages(
                 progress(len(some), bundle.pages)
 
 
-def map_files(
+def map_files[T](
     workers: Workers,
     work: Callable[[Listed, int], T | Container],
     files: Iterable[Listed],
@@ -72,7 +72,7 @@ def spread_among(workers: Workers, files: int) -> int:
     return -(-2 * workers.count // max(1, files)) if workers.count > 1 else 1
 
 
-def outcomes_of(
+def outcomes_of[T](
     workers: Workers, work: Callable[[Listed, int], T | Container], file: Listed, spread: int
 ) -> list[T | Refusal]:
     """Return what the work makes of one file or of each member, with a refusal for each that it cannot use."""
@@ -88,7 +88,7 @@ def outcomes_of(
         return list(map_files(workers, work, list_members(file, found), most_spread=spread))
 
 
-def _with_remaining(items: Iterator[T], most: int) -> Iterator[tuple[T, int]]:
+def _with_remaining[T](items: Iterator[T], most: int) -> Iterator[tuple[T, int]]:
     """Each item, and how many there are from it on, counting no further than `most`."""
     seen = deque(islice(items, most))
     while remaining := len(seen):

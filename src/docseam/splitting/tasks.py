@@ -86,7 +86,7 @@ def page_texts(source: OpenInput, numbers: Sequence[int], settings: ReadSettings
     ]
 
 
-def read_pages(source: OpenInput, numbers: Sequence[int], read: Callable[[pymupdf.Page], T]) -> Iterator[T]:
+def read_pages[T](source: OpenInput, numbers: Sequence[int], read: Callable[[pymupdf.Page], T]) -> Iterator[T]:
     """Yield what `read` makes of each page."""
     source.at_hand()
     for number in numbers:
@@ -94,7 +94,7 @@ def read_pages(source: OpenInput, numbers: Sequence[int], read: Callable[[pymupd
         try:
             with on_page(number):
                 page = read(_opened(source, number // REOPEN_EVERY)[number])
-        except (pymupdf.FileDataError, pymupdf.FileNotFoundError):
+        except pymupdf.FileDataError, pymupdf.FileNotFoundError:
             raise TryAgain("changed while it was being read: try it again") from None
         yield page
 

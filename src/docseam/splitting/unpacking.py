@@ -114,7 +114,7 @@ def _copy(packed: Packed, path: Path) -> None:
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
-    except (InputRefused, MemoryError):
+    except InputRefused, MemoryError:
         raise
     except Exception as error:  # each format's library has errors of its own, OSError among them
         if getattr(error, "errno", None) not in (None, errno.EINVAL):

@@ -138,7 +138,7 @@ class WindowNetwork(nn.Module):
         """Return the scores of windows that hold positions among the pages, so that each page is encoded once."""
         return self.decide(functional.embedding(windows, self.encode(images, words)))
 
-    def folded(self) -> "WindowNetwork":
+    def folded(self) -> WindowNetwork:
         """Return a copy on the CPU that gives the same answers with just the thesis's layers."""
         network = deepcopy(self).cpu().eval()
         for block in [module for module in network.modules() if isinstance(module, Block)]:

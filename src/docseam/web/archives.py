@@ -23,7 +23,7 @@ class Packing:
     options: PartOptions
     index: IndexKind | None
 
-    def changed(self, index: IndexKind | None, **options: Any) -> "Packing":
+    def changed(self, index: IndexKind | None, **options: Any) -> Packing:
         """Return the same with those options that are given."""
         given = {key: value for key, value in options.items() if value not in (None, "")}
         return Packing(replace(self.options, **given), index or self.index)

@@ -41,7 +41,7 @@ class PpOcr:
         return self.networks.device
 
     @cached_property
-    def for_any_script(self) -> "PpOcr":
+    def for_any_script(self) -> PpOcr:
         """Return the engine with the recogniser's whole alphabet."""
         engine = copy(self)
         engine.skimmer, engine.networks = None, with_every_letter(self.networks, self.files[1], self.precision)

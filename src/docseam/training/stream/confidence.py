@@ -71,5 +71,5 @@ def outcome_of(examples: Examples, trial: Trial, stranger: np.ndarray, card: Car
     types = type_positions(card, examples.documents["type"].tolist())[documents]
     types[trial.bundles.strange[starts] & (types != ANY_TYPE)] = UNKNOWN
     bounds = starts.searchsorted(pages.ends[:-1])
-    truths = list(map(Truth, *(np.split(values, bounds) for values in (lengths, types, documents))))
+    truths = list(map(Truth, *(np.split(values, bounds) for values in (lengths, types, documents)), strict=True))
     return Outcome(truths, decode(pages, trial.odds, stranger, len(card.types)), card.calibration)
