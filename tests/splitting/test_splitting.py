@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 
 import duckdb
@@ -309,3 +310,7 @@ def test_only_the_last_files_are_shared_among_workers():
     with Workers(2) as workers:
         spreads = map_files(workers, lambda _, spread: spread, [Listed(Path(), Path())] * 6)
         assert list(spreads) == [1, 1, 1, 2, 2, 4]
+
+
+def test_the_command_tells_its_version():
+    assert docseam("--version").stdout == f"docseam {version('docseam')}\n"
