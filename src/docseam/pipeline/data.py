@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from docseam.corpus.corpus import Corpus
 from docseam.runtime.files import write_text
-from docseam.workspace import paths
+from docseam.workspace import finding, paths
 
 if TYPE_CHECKING:
     from docseam.workspace.settings import Params
@@ -34,7 +34,7 @@ METRICS = Path("reports/metrics.json")
 DETAILS = Path("data/details.json")
 REPORT = Path("reports/report.html")
 REGISTERED = Path("reports/registered.json")
-PROMOTION = Path("reports/promotion.json")
+PROMOTION = finding.PROMOTION
 UNREADABLE = "unreadable.json"
 
 # Choices are made with a model fitted on training data. The one that is tested and shipped also has validation.

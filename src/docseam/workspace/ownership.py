@@ -14,6 +14,7 @@ from docseam.errors import UsageError
 from docseam.models.model import FAMILY_OF
 from docseam.runtime.files import is_litter, legible
 from docseam.workspace import graph_file
+from docseam.workspace.finding import RECORD
 from docseam.workspace.paths import LAUNCHER, LEDGER, PRIVATE, Workspace
 
 NAMED = 10  # the most files that a refusal lists
@@ -31,7 +32,7 @@ FOLDERS = {
 SHARED_PARENTS = (Path("data/ingested"), Path("data/models"))  # only their subfolders are ever deleted
 SECTIONS = Path("reports/sections")
 STUDIES = ("forecast", "counting")  # `docseam forecast` writes a section and a result for each
-OTHER_FILES = (Path("data/registry.json"), SECTIONS / "drift.json", *(SECTIONS / f"{name}.json" for name in STUDIES))
+OTHER_FILES = (RECORD, SECTIONS / "drift.json", *(SECTIONS / f"{name}.json" for name in STUDIES))
 
 
 def refuse(root: Path, paths: Iterable[Path]) -> None:
