@@ -109,8 +109,9 @@ def test_a_page_leaves_a_small_record(model):
     assert len(pickle.dumps(model.encode(document("lease", 101)))) < 3 * 4500
 
 
-def test_a_model_of_format_1_gives_the_answers_of_the_version_that_trained_it():
-    released = Path(__file__).parents[1] / "released/stream"
+@pytest.mark.parametrize("name", ["stream", "stream_2"], ids=["format 1", "format 2"])
+def test_a_stored_model_gives_the_answers_of_the_version_that_trained_it(name):
+    released = Path(__file__).parents[1] / "released" / name
     model = load_model(released / "model")
     verdicts = model.decide([model.encode(pages) for pages in varied_files()])
     for verdict, answer in zip(verdicts, json.loads((released / "answers.json").read_text()), strict=True):
