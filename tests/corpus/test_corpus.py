@@ -10,13 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docseam.corpus.augment import augmented, plan_copies
+from docseam.corpus.augment import augmented, copied, plan_copies
 from docseam.corpus.corpus import ORIGINAL, RESCAN, Corpus
 from docseam.corpus.dedupe import dedupe, near_duplicates
 from docseam.corpus.ledger import LEDGER_COLUMNS, read_ledger
 from docseam.corpus.merge import merged_windows
 from docseam.corpus.partition import ASIDE, PARTITIONS, extend_ledger
 from docseam.models.window import PADDING
+from docseam.pages.page import Line, Page
 
 quick = settings(derandomize=True, max_examples=40, database=None, deadline=None)
 SHARES = {"train": 0.6, "validation": 0.2, "test": 0.2}
@@ -137,6 +138,19 @@ def test_copies_bring_each_type_just_to_the_floor_and_are_spread_evenly(document
         else:
             assert floor <= rows["pages"] @ (rows["copies"] + 1) < floor + rows["pages"].max()
             assert np.ptp(rows["copies"]) <= 1
+
+
+@quick
+@given(st.integers(0, 10_000), st.sampled_from([(612, 792), (842, 595), (200, 700)]))
+def test_a_copy_of_a_read_page_keeps_its_line_on_its_ink(seed, size):
+    thumbnail = np.full((90, 60, 3), 255, np.uint8)
+    thumbnail[33:39, 18:36] = 0
+    page = Page((Line("Deed of sale and mortgage", 0.3, 33 / 90, 0.6, 39 / 90, "Times 12"),), thumbnail, *size)
+    copy = copied(page, 150, np.random.default_rng(seed))
+    [line], ink = copy.lines, np.argwhere(copy.thumbnail[..., 0] < 100) + 0.5
+    centre = (line.top + line.bottom) / 2, (line.left + line.right) / 2
+    assert np.abs(ink.mean(axis=0) / (90, 60) - centre).max() < 0.06
+    assert copy.ocr and not line.font and sum(map(str.__eq__, line.text, page.text, strict=False)) >= 20
 
 
 def test_a_copy_has_one_to_three_changes_within_the_limits_and_its_lines_move_with_it():

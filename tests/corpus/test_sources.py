@@ -51,8 +51,8 @@ class Office:
         table, self.unreadable = ingest(list_source(self.source), self.stored, self.cache, workers or self.workers)
         return table.to_pandas()
 
-    def read(self, documents, *versions, seed=0):
-        jobs = [Wanted(row, versions) for row in documents.itertuples()]
+    def read(self, documents, *versions, seed=0, ocr=False):
+        jobs = [Wanted(row, versions, ocr) for row in documents.itertuples()]
         return Corpus(documents, read_versions(jobs, SETTINGS, seed, self.cache, self.workers)[0])
 
 
@@ -240,21 +240,23 @@ def test_new_data_costs_only_its_own_pages(office):
     assert [page.text for page in office.read(documents, ORIGINAL).every_page()] == ["one", "two"]
 
 
-def test_copies_and_rescans_are_really_ocred_and_repeat_with_the_seed(office, tmp_path):
+@pytest.mark.parametrize("ocr", [False, True])
+def test_copies_and_rescans_read_like_scans_and_repeat_with_the_seed(office, tmp_path, ocr):
     documents = office.fill({"a/1.pdf": typed(PROSE[:2], size=16).parent.tobytes()}).ingest()
     [name] = documents["id"]
-    corpus = office.read(documents, ORIGINAL, GLANCE, RESCAN, "copy0", "copy1")
+    office.read(documents, "copy1", ocr=not ocr)  # the cache must not mistake these for the other kind
+    corpus = office.read(documents, ORIGINAL, GLANCE, RESCAN, "copy0", "copy1", ocr=ocr)
     assert corpus.with_copies(name) == [ORIGINAL, "copy0", "copy1"]
     original, glance, *altered = (corpus.pages(name, v)[0] for v in (ORIGINAL, GLANCE, RESCAN, "copy0", "copy1"))
     assert not original.ocr and glance.lines == original.lines
     assert all(page.ocr and recall(PROSE[:2], page.text) > 0.7 for page in altered)
     assert len({page.thumbnail.tobytes() for page in (original, *altered)}) == 4
     office.cache = Cache(tmp_path / "another")
-    again, other = (office.read(documents, "copy1", seed=seed).pages(name, "copy1")[0] for seed in (0, 1))
+    again, other = (office.read(documents, "copy1", seed=seed, ocr=ocr).pages(name, "copy1")[0] for seed in (0, 1))
     assert again.lines == altered[-1].lines != other.lines
 
 
 def test_a_copy_of_a_sideways_scan_is_upright(office):
     documents = office.fill({"a/1.pdf": scanned(turns=1).parent.tobytes()}).ingest()
-    [page] = office.read(documents, "copy0").pages(documents["id"][0], "copy0")
+    [page] = office.read(documents, "copy0", ocr=True).pages(documents["id"][0], "copy0")
     assert page.width < page.height and recall(PROSE, page.text) > 0.6

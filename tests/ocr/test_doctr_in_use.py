@@ -63,7 +63,7 @@ def test_a_model_is_trained_with_doctr_and_splits_with_it(weights, tmp_path, mon
     settings = ["ocr.engine=doctr", f"ocr.weights={weights}", "ocr.detector=own/finder", "ocr.recogniser=own/reader"]
     (workspace := tmp_path / "workspace").mkdir()
     params = configured(
-        Workspace(workspace), [tmp_path / "archive"], "svm", [*settings, "augment.min_pages=3"]
+        Workspace(workspace), [tmp_path / "archive"], "svm", [*settings, "augment.min_pages=3", "augment.ocr=true"]
     ).checked()
     monkeypatch.chdir(workspace)
     monkeypatch.setattr(read, "workers_at", lambda: InProcess(tmp_path))

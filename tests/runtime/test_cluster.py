@@ -281,7 +281,7 @@ def test_a_folder_that_workers_cannot_see_is_wrong_usage(address, model, batch):
 def test_training_reads_and_augments_on_the_cluster_with_its_cache_in_s3(store, address, home, tmp_path, monkeypatch):
     for kinds in ("i", "ii", "l", "lll"):
         write_bundle(tmp_path / "source" / kinds[0] / f"{kinds}.pdf", kinds, {1: "WHO"})
-    settings = ["augment.min_pages=4", "partition.validation=0.01", "partition.test=0.01"]
+    settings = ["augment.min_pages=4", "augment.ocr=true", "partition.validation=0.01", "partition.test=0.01"]
     params = configured(Workspace(tmp_path), [tmp_path / "source"], None, settings).checked()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")

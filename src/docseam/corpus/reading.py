@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache as once
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,26 +14,27 @@ from tqdm import tqdm
 
 from docseam.corpus import augment
 from docseam.corpus.cache import Cache
-from docseam.corpus.corpus import AS_FILED, GLANCE, ORIGINAL, RESCAN, SECOND_LOOK
+from docseam.corpus.corpus import AS_FILED, COPY, GLANCE, ORIGINAL, RESCAN, SECOND_LOOK
 from docseam.corpus.ingest import open_stored
+from docseam.corpus.readers import reader_digest
 from docseam.errors import InputRefused
 from docseam.pages.opening import on_page
 from docseam.pages.page import Page, ReadSettings
-from docseam.pages.reader import look_again, read_page
+from docseam.pages.reader import look, look_further, read_page
 from docseam.pages.render import draw
 from docseam.pages.scan import places_of, read_scan
 from docseam.pages.table import SCHEMA, from_table, to_table
-from docseam.runtime.files import digest, folder_digest
+from docseam.runtime.files import digest
 from docseam.runtime.processes import beat
 from docseam.runtime.workers import Workers, ahead
 
-T = TypeVar("T")
 EMPTY = SCHEMA.append(pa.field("document", pa.string())).append(pa.field("version", pa.string())).empty_table()
 
 
 class Wanted(NamedTuple):
     document: Any  # a row of the documents table
     versions: Sequence[str]
+    ocr_copies: bool = False  # whether copies are drawn and read, and not made from what was read
 
 
 def read_versions(
@@ -44,7 +46,7 @@ def read_versions(
     title: str = "read",
 ) -> tuple[pa.Table, list[dict[str, str]]]:
     """Return a row for each page of each version, and the documents that could not be read, with the cause."""
-    weights = folder_digest(Path(settings.ocr.weights).expanduser()) if settings.ocr.weights else ""
+    reader = reader_digest(settings.ocr)
 
     def start(job: Wanted) -> Any:
         row = job.document
@@ -52,7 +54,8 @@ def read_versions(
             version: (
                 row.content,
                 replace(settings, glance=0) if version == ORIGINAL else settings,
-                weights,
+                reader,
+                job.ocr_copies and version.startswith(COPY),
                 version,
                 None if version in AS_FILED else seed,
             )
@@ -61,7 +64,8 @@ def read_versions(
         found = [cache.get(keys[version]) for version in job.versions]
         if all(table is not None for table in found):
             return found
-        return workers.submit(_read, Path(row.path).absolute(), job.versions, keys, settings, cache, pages=size(job))
+        path = Path(row.path).absolute()
+        return workers.submit(_read, path, job.versions, job.ocr_copies, keys, settings, cache, pages=size(job))
 
     def size(job: Wanted) -> int:
         return int(job.document.pages) * len(job.versions)
@@ -91,7 +95,7 @@ def read_versions(
 
 
 def _read(
-    path: Path, versions: Sequence[str], keys: dict[str, tuple], settings: ReadSettings, cache: Cache
+    path: Path, versions: Sequence[str], ocr_copies: bool, keys: dict[str, tuple], settings: ReadSettings, cache: Cache
 ) -> list[pa.Table]:
     tables = {version: cache.get(key) for version, key in keys.items()}
     with open_stored(path, path.parent).open() as document:
@@ -100,7 +104,9 @@ def _read(
             cache.put(keys[ORIGINAL], tables[ORIGINAL])
         originals = from_table(tables[ORIGINAL])
         missing = {version: keys[version] for version in versions if tables[version] is None}
-        made = each_page(document, lambda page: _versions(page, originals[page.number], missing, settings), len(keys))
+        made = each_page(
+            document, lambda page: _versions(page, originals[page.number], missing, ocr_copies, settings), len(keys)
+        )
     for version, pages in zip(missing, zip(*made, strict=True), strict=True):
         tables[version] = to_table(pages if version not in AS_FILED or any(page.ocr for page in pages) else [])
         cache.put(keys[version], tables[version])
@@ -117,20 +123,25 @@ def each_page[T](document: pymupdf.Document, work: Callable[[pymupdf.Page], T], 
     return done
 
 
-def _versions(source: pymupdf.Page, original: Page, keys: dict[str, tuple], settings: ReadSettings) -> list[Page]:
-    pages, upright = [], None
+def _versions(
+    source: pymupdf.Page, original: Page, keys: dict[str, tuple], ocr_copies: bool, settings: ReadSettings
+) -> list[Page]:
+    glanced = once(lambda: look(source, settings, whole=False))
+    upright = once(lambda: np.ascontiguousarray(np.rot90(draw(source, augment.DPI), original.turns)))
+    pages = []
     for version, (content, *_, seed) in keys.items():
         rng = np.random.default_rng(int(digest(seed, content, version, source.number), 16))
         if version == GLANCE:
-            pages.append(read_page(source, settings, whole=False) if original.ocr else original)
+            pages.append(glanced()[0] if original.ocr else original)
         elif version == SECOND_LOOK:
-            pages.append(look_again(source, settings, original) if original.ocr else original)
+            pages.append(look_further(source, settings, *glanced(), original) if original.ocr else original)
         elif version == RESCAN:
             image = augment.rescanned(draw(source, 150), rng)
             pages.append(read_scan(image, augment.SCANNER_POINTS, settings, whole=False))
-        else:
-            if upright is None:
-                upright = np.ascontiguousarray(np.rot90(draw(source, augment.DPI), original.turns))
-            image, places = augment.augmented(upright, places_of(original, upright), rng)
+        elif ocr_copies:
+            image, places = augment.augmented(upright(), places_of(original, upright()), rng)
             pages.append(read_scan(image, (original.width, original.height), settings, False, places))
+        else:
+            budget = settings.glance if settings.ocr.engine == "ppocr" else 0  # the other engines read every line
+            pages.append(augment.copied(original, budget, rng))
     return pages

@@ -29,6 +29,7 @@ rescan:
 
 augment:
   min_pages: 500  # training pages of each type, copies included
+  ocr: false  # whether each copy is drawn and read again, which is slow, and not made from what was read
 
 vectorize:
   words: 1500  # the size of the TF-IDF vocabulary of svm and the window networks

@@ -87,9 +87,15 @@ def _has_ink(page: Page, grey: np.ndarray) -> bool:
     return has_ink(grey, places_of(page, grey))
 
 
-def look_again(source: pymupdf.Page, settings: ReadSettings, whole: Page | None = None) -> Page:
-    """Return every line of a scan: skimmed if it is clean, and else read whole, unless that is given."""
-    first, image = look(source, settings, whole=False)
+def look_again(source: pymupdf.Page, settings: ReadSettings) -> Page:
+    """Return every line of a scan, after a new glance at it."""
+    return look_further(source, settings, *look(source, settings, whole=False))
+
+
+def look_further(
+    source: pymupdf.Page, settings: ReadSettings, first: Page, image: np.ndarray | None, whole: Page | None = None
+) -> Page:
+    """Return every line of a scan after its glance: skimmed if it is clean, else read whole, unless that is given."""
     if image is None or not first.glanced:
         return first
     if first.fault or mean_confidence(first.lines) < CLEAN:

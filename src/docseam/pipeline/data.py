@@ -1,6 +1,5 @@
 """The files that stages pass on. Paths are relative to the workspace, where every stage runs."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ import pyarrow.parquet as pq
 
 from docseam.corpus.corpus import Corpus
 from docseam.runtime.files import write_text
+from docseam.runtime.spreadsheets import as_text
 from docseam.workspace import finding, paths
 
 if TYPE_CHECKING:
@@ -54,8 +54,8 @@ def save_pages(table: pa.Table, path: Path) -> None:
 
 
 def save_csv(table: pd.DataFrame, path: Path) -> None:
-    """For people: a cell that a spreadsheet would run as a formula gets an apostrophe."""
-    safe = table.map(lambda cell: re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell)
+    """Write a table for people, whose text stays text in a spreadsheet."""
+    safe = table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
     write_text(path, safe.to_csv(index=False, lineterminator="\n"))
 
 

@@ -58,6 +58,7 @@ class Rescan(Section):
 
 class Augment(Section):
     min_pages: NonNegativeInt
+    ocr: bool
 
 
 class Vectorize(Section):

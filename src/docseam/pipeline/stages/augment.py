@@ -9,11 +9,11 @@ from docseam.workspace.settings import Params
 
 
 def run(params: Params) -> str:
-    """Read altered copies of the training documents, and return a line for the log."""
+    """Make altered copies of the training documents, and return a line for the log."""
     train = pd.read_parquet(data.DOCUMENTS).query("partition == 'train'")
     copies = plan_copies(train, params.augment.min_pages)
     jobs = (
-        Wanted(row, [f"{COPY}{number}" for number in range(copies[row.id])])
+        Wanted(row, [f"{COPY}{number}" for number in range(copies[row.id])], params.augment.ocr)
         for row in train.itertuples()
         if row.id in copies
     )
