@@ -78,7 +78,7 @@ def test_a_white_on_black_line_among_others(engine):
 
 
 def test_picked_lines_alone_are_read_without_their_cut_words(monkeypatch):
-    monkeypatch.setattr(skimming, "SURE", 2)  # the large recogniser checks every word
+    monkeypatch.setattr(ppocr, "PICKED_SURE", 2)  # the large recogniser checks every word
     engine = load_engine(settings_named("ppocr:f32"))  # which letter int8 misreads depends on the processor
 
     def pick(corners):
@@ -96,7 +96,7 @@ def every_line(corners):
 
 @pytest.mark.parametrize("degrees", [0, 3])
 def test_the_skimmer_alone_finds_and_reads_clean_print(engine, monkeypatch, degrees):
-    monkeypatch.setattr(skimming, "SURE", 0)
+    monkeypatch.setattr(ppocr, "PICKED_SURE", 0)
     monkeypatch.setattr(engine, "networks", None)
     page = cv2.warpAffine(PAGE, cv2.getRotationMatrix2D((400, 200), degrees, 1), PAGE.shape[::-1], borderValue=255)
     read = [text for text in texts(engine.read(page, every_line)) if len(text) > 1]  # a dot may pass for a line

@@ -12,7 +12,7 @@ from support import SHARED, docseam, json_lines, needs_shared
 from docseam.ocr.engine import load_engine
 from docseam.ocr.geometry import corners_of
 from docseam.pages import scan, trust
-from docseam.pages.reader import look_again, read_page
+from docseam.pages.reader import look, look_again, look_further, read_page
 from docseam.pages.render import draw
 from docseam.pages.table import from_table, to_table
 
@@ -222,7 +222,8 @@ def test_a_second_look_reads_every_line_and_a_poor_scan_whole(monkeypatch, clean
     source = scanned(picture(typed(PROSE * 3)))
     whole, page = read_page(source, SETTINGS), look_again(source, SETTINGS)
     assert not page.glanced and all(line.text for line in page.lines) and recall(PROSE, page.text) > 0.95
-    assert (page.lines != whole.lines) == (look_again(source, SETTINGS, whole) is not whole) == clean
+    further = look_further(source, SETTINGS, *look(source, SETTINGS, whole=False), whole)
+    assert (page.lines != whole.lines) == (further is not whole) == clean
 
 
 @pytest.mark.parametrize("size", [(14_400, 14_400), (14_400, 3), (20, 30)])

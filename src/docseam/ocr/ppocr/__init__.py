@@ -20,6 +20,8 @@ from docseam.ocr.ppocr.skimming import skim
 
 # The detector's input in pixels: finer when every word is wanted.
 WHOLE_PIXELS, PICKED_PIXELS = 600_000, 380_000
+# The confidence from which a skimmed word stands: higher when every word is wanted.
+WHOLE_SURE, PICKED_SURE = 0.9, 0.5
 
 
 class PpOcr:
@@ -71,13 +73,14 @@ class PpOcr:
         self.networks = self._on_cpu()
 
     def _read(self, image: np.ndarray, pick: Pick | None, places: np.ndarray | None) -> list[OcrLine]:
-        skimmer = self.skimmer if pick else None
         if places is None:
-            places = find_lines((skimmer or self.networks).detector, image, PICKED_PIXELS if pick else WHOLE_PIXELS)
+            detector = (self.skimmer if pick and self.skimmer else self.networks).detector
+            places = find_lines(detector, image, PICKED_PIXELS if pick else WHOLE_PIXELS)
         stretches = pick(places) if pick else np.tile([0.0, 1.0], (len(places), 1))
         chosen = np.flatnonzero(stretches[:, 1] > stretches[:, 0])
-        if skimmer:
-            read = skim(skimmer, self.networks, image, places[chosen], stretches[chosen])
+        if self.skimmer:
+            sure = PICKED_SURE if pick else WHOLE_SURE
+            read = skim(self.skimmer, self.networks, image, places[chosen], stretches[chosen], sure)
         else:
             read = read_lines(self.networks, image, stretch_of(places, stretches)[chosen])
         lines = [OcrLine(corners, (), 0.0) for corners in places]

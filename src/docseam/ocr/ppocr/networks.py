@@ -37,7 +37,7 @@ def load_networks(detector: Path, recogniser: Path, precision: str) -> Networks:
 
 def load_skimmer(precision: str) -> Networks:
     """Return two small networks of the same shapes as PP-OCR's, made by scripts/skimmer."""
-    return _networks(ov.Core(), SKIMMER, "onnx", precision)
+    return _networks(ov.Core(), SKIMMER, "onnx", precision)._replace(wary=True)
 
 
 def with_every_letter(networks: Networks, recogniser: Path, precision: str) -> Networks:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -19,6 +20,7 @@ FRAME = 8  # pixels for each of its output steps; the skimmer makes two of that
 STRIP, STRIP_STEP, GAP = 1536, 256, 16
 WIDEST_LINE = 4096 - GAP
 DOUBTFUL = 0.9
+UNKNOWN = "\ufffd"  # the skimmer's answer for a character that it leaves to the large network
 
 
 class Networks(NamedTuple):
@@ -26,11 +28,16 @@ class Networks(NamedTuple):
     recogniser: Callable[[Sequence[np.ndarray]], Iterable[np.ndarray]]  # from strips to the output steps of each
     alphabet: Sequence[str]
     device: str
+    stretch: float = STRETCH
+    wary: bool = False  # whether a word's confidence also counts its spaces, and letters that may have been dropped
 
 
 def read_lines(networks: Networks, image: np.ndarray, corners: np.ndarray) -> list[tuple[Word, ...]]:
     """Return the words of each line with these corners."""
-    crops = [crop(image, *line) for line in zip(corners, *extents(corners), strict=True)]
+    crops = [
+        crop(image, place, width, height, networks.stretch)
+        for place, width, height in zip(corners, *extents(corners), strict=True)
+    ]
     strips, layouts = [], []
     for members in _pack([line.shape[1] + GAP for line in crops]):
         starts = np.cumsum([0] + [crops[index].shape[1] + GAP for index in members])
@@ -43,7 +50,7 @@ def read_lines(networks: Networks, image: np.ndarray, corners: np.ndarray) -> li
     for strip, layout, frames in zip(strips, layouts, networks.recogniser(strips), strict=True):
         pixels = strip.shape[1] // len(frames)
         for index, start, end in layout:
-            found[index] = _decode(frames[start // pixels : end // pixels], networks.alphabet, pixels)
+            found[index] = _decode(frames[start // pixels : end // pixels], networks, pixels)
     return found
 
 
@@ -58,14 +65,14 @@ def placed(words: tuple[Word, ...], start: float, end: float) -> tuple[Word, ...
     return tuple(word._replace(start=start + word.start * length, end=start + word.end * length) for word in words)
 
 
-def crop(image: np.ndarray, corners: np.ndarray, width: float, height: float) -> np.ndarray:
+def crop(image: np.ndarray, corners: np.ndarray, width: float, height: float, stretch: float) -> np.ndarray:
     """Return the line as dark text on white, so that it fits in with its neighbours in a strip."""
     w, h = max(2, round(width)), max(2, round(height))
     back = np.stack([(corners[1] - corners[0]) / w, (corners[3] - corners[0]) / h, corners[0]], axis=1)
     back[:, 2] += (back[:, 0] + back[:, 1] - 1) / 2  # corners lie between pixels
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     line = cv2.warpAffine(image, back, (w, h), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    wanted = int(np.clip(round(w / h * HEIGHT * STRETCH / FRAME) * FRAME, 2 * FRAME, WIDEST_LINE))
+    wanted = int(np.clip(round(w / h * HEIGHT * stretch / FRAME) * FRAME, 2 * FRAME, WIDEST_LINE))
     line = cv2.resize(line, (wanted, HEIGHT), interpolation=cv2.INTER_AREA if h > 48 else cv2.INTER_LINEAR)
     darkest, paper, lightest = np.sort(line[::2, ::3], axis=None)[[0, line[::2, ::3].size // 2, -1]].tolist()
     if paper < 128 and lightest - paper > paper - darkest:
@@ -87,37 +94,38 @@ def _pack(widths: list[int]) -> list[list[int]]:
     return strips
 
 
-def _decode(frames: np.ndarray, alphabet: Sequence[str], pixels: int) -> tuple[Word, ...]:
-    """Greedy CTC decoding of frames so many pixels wide. Class 0 is the blank, and the last class the space."""
-    best = frames.argmax(axis=1)
-    changes = np.flatnonzero(np.diff(best, prepend=-1))
-    peaks = np.maximum.reduceat(frames.max(axis=1), changes).tolist()
-    words = []
-    letters: list[tuple[float, int, str]] = []
-    for step, kind, peak in zip(changes.tolist(), best[changes].tolist(), peaks, strict=True):
-        if kind == len(alphabet) - 1:
-            words.append(letters)
-            letters = []
-        elif kind:
-            letters.append((peak, step, alphabet[kind]))
-    return tuple(_word(letters, frames, alphabet, pixels) for letters in [*words, letters] if letters)
+def _decode(frames: np.ndarray, networks: Networks, pixels: int) -> tuple[Word, ...]:
+    """Return the words by greedy CTC decoding of frames so many pixels wide. Class 0 is the blank, the last a space."""
+    alphabet, best = networks.alphabet, frames.argmax(axis=1)
+    steps = np.flatnonzero(np.diff(best, prepend=-1))  # where each run of one class starts
+    kinds, peaks = best[steps], np.maximum.reduceat(frames[np.arange(len(best)), best], steps)
+    spaces, letters = kinds == len(alphabet) - 1, (kinds > 0) & (kinds < len(alphabet) - 1)
+    chances = np.where(kinds > 0, peaks, _nothing_dropped(frames, steps, kinds)) if networks.wary else peaks**letters
+    text, chance, step = [alphabet[kind] for kind in kinds.tolist()], chances.tolist(), steps.tolist()
+    words, length = [], len(frames) * pixels - GAP
+    for before, after in pairwise([-1, *np.flatnonzero(spaces).tolist(), len(kinds)]):
+        if not (runs := [run for run in range(before + 1, after) if text[run]]):
+            continue
+        word = "".join(text[before + 1 : after])
+        confidence = 0.0 if UNKNOWN in word else math.prod(chance[max(0, before) : after + 1])
+        others = []
+        for place, run in enumerate(runs if confidence < DOUBTFUL else ()):
+            if chance[run] < DOUBTFUL:
+                kind = np.argsort(frames[step[run]])[-2]
+                other = word[:place] + alphabet[kind].strip() + word[place + 1 :]
+                others.append((other, round(confidence / chance[run] * float(frames[step[run], kind]), 3)))
+        start = (step[runs[0]] * pixels - (FRAME + GAP) / 2) / length
+        end = ((step[runs[-1]] + 1) * pixels + (FRAME - GAP) / 2) / length
+        likeliest = tuple(sorted(others, key=lambda other: -other[1])[:2])
+        words.append(Word(word, round(max(0, start), 4), round(min(1, end), 4), round(confidence, 3), likeliest))
+    return tuple(words)
 
 
-def _word(letters: list[tuple[float, int, str]], frames: np.ndarray, alphabet: Sequence[str], pixels: int) -> Word:
-    peaks, steps, characters = zip(*letters, strict=True)
-    confidence = math.prod(peaks)
-    others = []
-    for place, (peak, step, _) in enumerate(letters):
-        if peak < DOUBTFUL:
-            kind = np.argsort(frames[step])[-2]
-            text = "".join([*characters[:place], alphabet[kind].strip(), *characters[place + 1 :]])
-            others.append((text, round(confidence / peak * float(frames[step, kind]), 3)))
-    edges = steps[0] * pixels - FRAME / 2, (steps[-1] + 1) * pixels + FRAME / 2
-    start, end = ((edge - GAP / 2) / (len(frames) * pixels - GAP) for edge in edges)
-    return Word(
-        "".join(characters),
-        round(max(0, start), 4),
-        round(min(1, end), 4),
-        round(confidence, 3),
-        tuple(sorted(others, key=lambda other: -other[1])[:2]),
-    )
+def _nothing_dropped(frames: np.ndarray, steps: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """Return for each run of blanks the chance that it holds nothing but the fringes of its neighbours."""
+    around = np.concatenate([[-1], kinds, [-1]])  # beyond the line's ends are spaces
+    lengths, rows = np.diff(steps, append=len(frames)), np.arange(len(frames))
+    before, after = around[:-2].repeat(lengths), around[2:].repeat(lengths)
+    harmless = frames[:, 0] + frames[rows, before] + frames[rows, after] * (after != before)
+    doubled = around[:-2] == around[2:]  # only a blank keeps the two letters apart
+    return np.where(doubled, np.maximum.reduceat(frames[:, 0], steps), np.minimum.reduceat(harmless, steps)).clip(0, 1)

@@ -79,10 +79,15 @@ def _quantise(core: Any, network: Any, specimens: list[np.ndarray]) -> None:
         smoothed = ops.multiply(layer.input_value(0), ops.constant(1 / moved))
         layer.input(0).replace_source_output(rounded(smoothed, floor, floor + 255 * step, 256))
         weights = weights * moved
-        # Without VNNI, the products of two neighbouring channels are added in 16 bits, so they share the range.
-        extremes = np.concatenate([weights, weights[:, 0::2] + weights[:, 1::2]], axis=1)
-        reach = np.abs(extremes).max(axis=(1, 2, 3), keepdims=True).clip(1e-8)
+        reach = int8_reach(weights)
         layer.input(1).replace_source_output(rounded(ops.constant(weights), -reach, reach, 255))
+
+
+def int8_reach(weights: np.ndarray) -> np.ndarray:
+    """Return for each filter of a convolution the weight that 127 may stand for."""
+    # Without VNNI, the products of two neighbouring channels are added in 16 bits, so they share the range.
+    extremes = np.concatenate([weights, weights[:, 0::2] + weights[:, 1::2]], axis=1)
+    return np.abs(extremes).max(axis=(1, 2, 3), keepdims=True).clip(1e-8)
 
 
 def _is_wide_pointwise(node: Any) -> bool:
