@@ -1,18 +1,18 @@
 """The thesis's TF-IDF features, the same in training and in splitting."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Literal, Self, get_args
 
 import numpy as np
 
+from docseam.pages.lexicon import WORD, words_in
 from docseam.pages.page import Page
 from docseam.runtime.files import read_json, write_json
 
-WORD = re.compile(r"\w\w+")
 FILE = "vocabulary.json"
 COUNTING_KEY = "#counting"  # among the saved terms, none of which can be spelt so
 
@@ -26,7 +26,7 @@ def word_counts(page: Page, counting: Counting = "words") -> Mapping[str, float]
     An OCRed word counts as 1, as its confidence, or as that and each other reading's chance. Exact text is 1.
     """
     if counting == "words" or not page.ocr:
-        return Counter(WORD.findall(page.text.lower()))
+        return words_in(page.text)
     readings = [(line.text, 1.0) for line in page.lines if not line.words]
     words = [word for line in page.lines for word in line.words]
     readings += [(word.text, word.confidence) for word in words]
@@ -82,10 +82,9 @@ class Vocabulary:
 
     def weigh(self, counts: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
         """Return the positions and values of a sparse vector of length 1."""
-        terms = self.terms
-        known = [term for term in counts if term in terms]
-        positions = np.array([terms[term] for term in known], np.int32)
-        values = np.array([counts[term] for term in known], np.float32) * self.idf[positions]
+        found = np.fromiter(map(self.terms.get, counts, repeat(-1)), np.int32, len(counts))
+        positions = found[known := found >= 0]
+        values = np.fromiter(counts.values(), np.float32, len(counts))[known] * self.idf[positions]
         return positions, values / max(1e-9, float(np.sqrt(values @ values)))
 
     def vectors(self, pages: Sequence[Page]) -> np.ndarray:

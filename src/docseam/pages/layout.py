@@ -1,6 +1,9 @@
 """A page's lines, sorted into the regions where cuts show."""
 
+from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -28,23 +31,29 @@ class Layout:
         self.lines: list[list[Line]] = []  # of each row
         boxes: list[list[float]] = []
         aspect = page.height / page.width
-        level = [line for line in page.lines if line.bottom - line.top < max(0.03, 1.5 * (line.right - line.left))]
-        for band in _bands(level):
-            for at, line in enumerate(band):
-                if at and line.left - boxes[-1][2] < 1.2 * aspect * (line.bottom - line.top):
-                    self.texts[-1] = f"{self.texts[-1]} {line.text}".strip()
+        for band in _bands(page.lines):
+            box = None
+            for line in band:
+                text, left, top, right, bottom = line[:5]
+                if box and left - box[2] < 1.2 * aspect * (bottom - top):
+                    self.texts[-1] = f"{self.texts[-1]} {text}".strip()
                     self.lines[-1].append(line)
-                    boxes[-1][2] = max(boxes[-1][2], line.right)
+                    box[2] = max(box[2], right)
                 else:
-                    self.texts.append(line.text)
+                    self.texts.append(text)
                     self.lines.append([line])
-                    boxes.append([line.left, line.top, line.right, line.bottom])
+                    boxes.append(box := [left, top, right, bottom])
         self.lower = [text.lower() for text in self.texts]
-        self.left, self.top, self.right, self.bottom = np.array(boxes, np.float32).reshape(-1, 4).T
+        self.left, self.top, self.right, self.bottom = np.array(boxes, np.float32).reshape(-1, 4).T.copy()
         self.width, self.height = self.right - self.left, np.maximum(self.bottom - self.top, 1e-3)
         self.count = len(boxes)
         self.line_height = weighted_quantile(self.height, self.width, 0.5) if boxes else 0.015
         self.body = self._body()
+        self.head = range(min(12, max(4, self.rows_above(0.3)), self.count))
+
+    def rows_above(self, share: float) -> int:
+        """Return the number of rows that start above this share of the page's height."""
+        return int(np.count_nonzero(self.top < share))
 
     def text(self, rows: range | np.ndarray) -> str:
         """Return these rows in lower case, one to a line."""
@@ -70,10 +79,10 @@ class Layout:
         """Return the page numbers that are printed on the page."""
         return _printed_numbers(self)
 
-    @property
-    def head(self) -> range:
-        """Return the first rows."""
-        return range(min(12, max(4, int(np.sum(self.top < 0.3))), self.count))
+    @cached_property
+    def words(self) -> Counter[str]:
+        """Return how often each word occurs on the page, also in lines that are in no row."""
+        return lexicon.words_in(self.page.text)
 
     @property
     def foot(self) -> range:
@@ -87,25 +96,26 @@ class Layout:
 
     def _body(self) -> range:
         gaps = self.top[1:] - np.maximum.accumulate(self.bottom)[:-1]
-        apart = np.flatnonzero(gaps > 1.2 * self.line_height) + 1
-        stop = int(np.sum(self.top < 1 - EDGE + 0.01))
-        stop = min([stop, *(row for row in apart.tolist() if self.top[row] > 0.87 and self.count - row <= 8)])
+        apart = ((gaps > 1.2 * self.line_height).nonzero()[0] + 1).tolist()
+        stop = self.rows_above(1 - EDGE + 0.01)
+        stop = min([stop, *(row for row in apart if self.count - row <= 8 and self.top[row] > 0.87)])
         start = 0
         for row in range(min(6, stop - 1)):
-            numbered = lexicon.NAMED_NUMBER.search(self.lower[row]) or lexicon.BARE_NUMBER.match(self.lower[row])
-            if (numbered and self.top[row] < 0.2) or (row + 1 in apart and self.bottom[row] < EDGE):
+            text = self.lower[row]
+            numbered = self.top[row] < 0.2 and (lexicon.NAMED_NUMBER.search(text) or lexicon.BARE_NUMBER.match(text))
+            if numbered or (row + 1 in apart and self.bottom[row] < EDGE):
                 start = row + 1
         return range(start, max(start, stop))
 
 
 def _printed_numbers(layout: Layout) -> PrintedNumbers:
     named, bare = [], []
+    edges = ((layout.top < 0.13) | (layout.bottom > 0.86)).tolist()
     for row in {*range(min(14, layout.count)), *range(max(0, layout.count - 8), layout.count)}:
-        text, outermost = layout.lower[row], min(row, layout.count - 1 - row)
-        edge = layout.top[row] < 0.13 or layout.bottom[row] > 0.86
+        text, outermost, edge = layout.lower[row], min(row, layout.count - 1 - row), edges[row]
         if (found := lexicon.NAMED_NUMBER.search(text)) and (found[2] or len(text) < 30 or (edge and outermost < 3)):
             named.append((not found[2], outermost, lexicon.SPELT.get(found[1]) or int(found[1]), int(found[2] or 0)))
-        elif edge and (found := lexicon.OUT_OF.search(text)) and outermost < 5 and 0 < int(found[1]) <= int(found[2]):
+        elif edge and outermost < 5 and (found := lexicon.OUT_OF.search(text)) and 0 < int(found[1]) <= int(found[2]):
             named.append((True, outermost, int(found[1]), int(found[2])))
         elif edge and (found := lexicon.BARE_NUMBER.search(text)) and _outside_body(layout, row):
             bare.append((outermost, int(found[1] or found[2])))
@@ -122,16 +132,25 @@ def _outside_body(layout: Layout, row: int) -> bool:
     return row not in layout.body or (not beside.any() and min(row, layout.count - 1 - row) < 2)
 
 
-def _bands(lines: list) -> list[list]:
-    bands: list[list] = []
+def _bands(lines: Iterable[Line]) -> list[list[Line]]:
+    """The lines at each height, from left to right, less those that run down the page."""
+    bands: list[list[Line]] = []
     limit = -1.0
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
-        if line.top + line.bottom < limit:
+        top, bottom = line.top, line.bottom
+        if not (bottom - top < 0.03 or bottom - top < 1.5 * (line.right - line.left)):
+            continue
+        if top + bottom < limit:
             bands[-1].append(line)
         else:
             bands.append([line])
-            limit = (line.top + 3 * line.bottom) / 2
-    return [sorted(band, key=lambda line: line.left) if len(band) > 1 else band for band in bands]
+            limit = (top + 3 * bottom) / 2
+    return [sorted(band, key=attrgetter("left")) if len(band) > 1 else band for band in bands]
+
+
+def share_of(flags: np.ndarray) -> float:
+    """Return the share of the flags that are set. NumPy's own mean takes ten times as long on a small array."""
+    return int(np.count_nonzero(flags)) / flags.size
 
 
 def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:

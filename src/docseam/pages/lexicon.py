@@ -1,7 +1,9 @@
 """Words that open and close documents in English, Dutch, German, French and Spanish. They match lower case."""
 
 import re
+from collections import Counter
 
+WORD = re.compile(r"\w\w+")
 _MONTH = (
     r"(?:jan|ene|f[eé][bv]|m[aä]a?r|mrt|a[pvb]r|ma[yi]|mei|jui?[nl]|a[uo][gû]|ago|sep|o[ck]t|nov|d[eéi][cz])"
     r"[a-zéû]{0,7}\.?"
@@ -56,3 +58,8 @@ NAMED_NUMBER = re.compile(
 )
 OUT_OF = re.compile(rf"(?:^|[a-z] )(\d{{1,3}}) ?{_OF} ?(\d{{1,3}})$")
 BARE_NUMBER = re.compile(r"^[-–—(\[]? ?(\d{1,3}) ?[-–—)\].]?$|[-–—|] ?(\d{1,3}) ?[-–—]$")
+
+
+def words_in(text: str) -> Counter[str]:
+    """Return how often each word occurs, in lower case."""
+    return Counter(WORD.findall(text.lower()))

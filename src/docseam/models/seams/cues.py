@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from docseam.pages import lexicon
-from docseam.pages.layout import Layout, weighted_quantile
+from docseam.pages.layout import Layout, share_of, weighted_quantile
 
 LAYOUT = (
     *("rows", "line_height", "margin_left", "margin_right", "first_top", "body_top", "body_bottom", "prose", "digits"),
@@ -34,13 +34,13 @@ def _picture(layout: Layout) -> dict[str, float]:
     page = layout.page
     grey = page.thumbnail[..., 1].astype(np.int16)
     paper = float(np.sort(grey[::3, ::3], axis=None)[-60])
-    drawn = grey[1:20, 2:-2] < paper - 70  # small print is paler than this in a thumbnail
-    red, green, blue = page.thumbnail[:20].astype(np.int16).transpose(2, 0, 1)
+    drawn = grey[1:20, 2:-2] < int(paper) - 70  # small print is paler than this in a thumbnail
+    red, green, blue = page.thumbnail[:20].transpose(2, 0, 1).astype(np.int16, "C")
     return {
-        "logo": math.sqrt(drawn.mean()),
-        "colour": math.sqrt(np.mean(np.abs(red - green) + np.abs(green - blue) > 30)),
+        "logo": math.sqrt(share_of(drawn)),
+        "colour": math.sqrt(share_of(np.abs(red - green) + np.abs(green - blue) > 30)),
         "paper": paper / 255,
-        "ink": math.sqrt(max(0, paper - grey.mean()) / 255),
+        "ink": math.sqrt(max(0, paper - int(grey.sum()) / grey.size) / 255),
         "aspect": math.log(page.height / page.width),
         "size": math.log(page.height * page.width / 5e5),
         "ocr": page.ocr,
@@ -52,7 +52,8 @@ def _layout(layout: Layout) -> dict[str, float]:
     body = slice(layout.body.start, layout.body.stop)
     top, width = layout.top[body], layout.width[body]
     prose = width > PROSE
-    upper = np.flatnonzero((layout.top < 0.45) & (layout.width > 2 * layout.height))
+    first_prose = int(prose.argmax()) if prose.any() else None
+    upper = ((layout.top < 0.45) & (layout.width > 2 * layout.height)).nonzero()[0]
     tallest = upper[layout.height[upper].argmax()] if len(upper) else None
     left, right = weighted_quantile(layout.left[body], width, 0.15), weighted_quantile(layout.right[body], width, 0.85)
     first = slice(0, min(8, layout.body.stop))
@@ -60,10 +61,9 @@ def _layout(layout: Layout) -> dict[str, float]:
     centred = (np.minimum(abs(middles - 0.5), abs(middles - (left + right) / 2)) < 0.03) & (
         layout.left[first] > left + 0.05
     )
-    steps = np.diff(top)
+    steps = top[1:] - top[:-1]
     steps = steps[steps > 0.5 * layout.line_height] / layout.line_height
     spacing = float(np.sort(steps)[len(steps) // 3]) if len(steps) else 1.0
-    text = "".join(layout.lower)
     return {
         "rows": math.log1p(layout.count),
         "line_height": math.log(layout.line_height / 0.015),
@@ -72,13 +72,13 @@ def _layout(layout: Layout) -> dict[str, float]:
         "first_top": layout.top[0],
         "body_top": top[0],
         "body_bottom": layout.bottom[layout.body.stop - 1],
-        "prose": prose.mean(),
-        "digits": sum(map(text.count, "0123456789")) / max(1, len(text)),
+        "prose": share_of(prose),
+        "digits": share_of_digits(layout.lower),
         "title": 0 if tallest is None else min(1.5, math.log(layout.height[tallest] / layout.line_height)),
         "title_top": 0.5 if tallest is None else layout.top[tallest],
-        "centred": math.sqrt(centred.sum()),
-        "short_rows": math.log1p(prose.argmax() if prose.any() else len(prose)),
-        "prose_top": top[prose.argmax()] if prose.any() else 1,
+        "centred": math.sqrt(np.count_nonzero(centred)),
+        "short_rows": math.log1p(len(prose) if first_prose is None else first_prose),
+        "prose_top": 1 if first_prose is None else top[first_prose],
         "spacing": min(4, spacing),
         "opening_gaps": math.log1p(np.maximum(0, steps[:6] - spacing).sum()),
         "closing_gaps": math.log1p(np.maximum(0, steps[-6:] - spacing).sum()),
@@ -87,12 +87,12 @@ def _layout(layout: Layout) -> dict[str, float]:
 
 
 def _opening(layout: Layout) -> dict[str, float]:
-    upper = range(min(40, int(np.sum(layout.top < 0.45))))
+    upper = range(min(40, layout.rows_above(0.45)))
     head, text = layout.text(layout.head), layout.text(upper)
     fields = [(row, found[1]) for row in upper if (found := lexicon.FIELD.match(layout.lower[row]))]
     short = [row for row in layout.head[:8] if 0 < len(layout.lower[row]) < 60]
-    worded = [row for row in layout.body[:8] if sum(map(str.isalpha, layout.lower[row][:12])) > 3]
-    first = worded[0] if worded else layout.body[0]
+    worded = (row for row in layout.body[:8] if sum(map(str.isalpha, layout.lower[row][:12])) > 3)
+    first = next(worded, layout.body[0])
     opener = layout.texts[first]
     return {
         "fields": min(4, len({name for _, name in fields})) / 4,
@@ -111,7 +111,7 @@ def _opening(layout: Layout) -> dict[str, float]:
             or (not item and layout.texts[row][:1] in ("•", "·", "▪"))
             for row in layout.body[:2]
         ),
-        "starts_prose": (layout.width[first : first + 3] > PROSE).mean(),
+        "starts_prose": share_of(layout.width[first : first + 3] > PROSE),
     }
 
 
@@ -128,9 +128,16 @@ def _ending(layout: Layout) -> dict[str, float]:
         "runs_on": layout.width[last] > PROSE
         and layout.bottom[last] > 0.75
         and (final[-1:].islower() or final[-1:] in ",-;"),
-        "ends_prose": (layout.width[layout.ending[-3:]] > PROSE).mean(),
+        "ends_prose": share_of(layout.width[: last + 1][-3:] > PROSE),
         "ends_stop": final.endswith("."),
     }
+
+
+def share_of_digits(rows: list[str]) -> float:
+    """Return the share of the rows' characters that are digits."""
+    text = "".join(rows)
+    coded = text.encode(errors="replace")
+    return (len(coded) - len(coded.translate(None, b"0123456789"))) / max(1, len(text))
 
 
 def item_number(row: str) -> int:

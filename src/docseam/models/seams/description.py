@@ -2,18 +2,18 @@
 
 import re
 import zlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 
 from docseam.models.seams.cues import CUES, cues_of, item_number
-from docseam.models.seams.details import DETAILS, details_of, sketch
+from docseam.models.seams.details import DETAILS, details_of
+from docseam.models.seams.sketches import hashed, sketches_of
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages import lexicon
 from docseam.pages.layout import Layout
 
-# Sets are kept as bits, so that whole files are compared in a few array operations.
 SKETCHES = {"words": 32, "codes": 16, "names": 16, "head": 4, "header": 4, "footer": 4, "references": 4, "dates": 2}
 SKETCHES |= {"fonts": 2, "styles": 4, "subsets": 4}
 RARE = 64
@@ -42,15 +42,15 @@ def describe(layout: Layout) -> tuple:
     """Return one DESCRIPTION, with zeros in the fields that need a model."""
     head, footer = layout.text(layout.head), layout.text(layout.foot)
     header = layout.text(range(min(layout.count, max(2, layout.body.start))))
-    fonts: Counter[str] = Counter()
+    fonts: dict[str, int] = defaultdict(int)
     for line in layout.page.lines:
         fonts[line.font] += len(line.text)
     main, text = max(fonts, key=fonts.__getitem__, default="").rpartition("+")[2], "\n".join(layout.texts)
     styles = [font.rpartition("+")[2] for font in fonts if font]
-    sets = {
-        "words": LONG_WORD.findall(text.lower()),
+    sets: dict[str, Iterable[str]] = {
+        "words": _long_words(layout, text),
         "codes": CODE.findall(text),
-        "names": [name.lower() for name in NAME.findall(text)],
+        "names": map(str.lower, NAME.findall(text)),
         "head": WORD.findall(head),
         "header": WORD.findall(header),
         "footer": WORD.findall(footer),
@@ -63,14 +63,22 @@ def describe(layout: Layout) -> tuple:
     dark = 255 - layout.page.thumbnail[..., 1].astype(np.uint16)
     rows = dark[0::3] + dark[1::3] + dark[2::3]
     grid = (rows[:, 0::3] + rows[:, 1::3] + rows[:, 2::3]) // 9
-    sketches = (sketch(sets[name], size) for name, size in SKETCHES.items())
+    sketches = sketches_of({name: hashed(members) for name, members in sets.items()}, SKETCHES)
     font = zlib.crc32(main.encode())
     return cues_of(layout), *layout.numbers, _items(layout), font, grid, *sketches, *details_of(layout), 0, 0, 0
 
 
 def rare_sketch(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
     """Return a sketch of the words that are not in the vocabulary: mostly this document's names and numbers."""
-    return sketch([word for word in words if len(word) > 3 and word not in vocabulary.terms], RARE)
+    terms = vocabulary.terms
+    return sketches_of({"": hashed([word for word in words if len(word) > 3 and word not in terms])}, {"": RARE})[0]
+
+
+def _long_words(layout: Layout, text: str) -> list[str]:
+    """If every line is in a row, the page's distinct words will do, and they are a third of the text."""
+    if sum(map(len, layout.lines)) == len(layout.page.lines):
+        text = " ".join([word for word in layout.words if len(word) > 5])
+    return LONG_WORD.findall(text.lower())
 
 
 def _items(layout: Layout) -> list[list[int]]:

@@ -2,17 +2,20 @@
 
 import math
 import re
-import zlib
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
-from docseam.models.seams.terms import DIGITS
+from docseam.models.seams.cues import share_of_digits
+from docseam.models.seams.sketches import hashed, sketches_of
+from docseam.models.seams.terms import zeroed
 from docseam.pages import lexicon
-from docseam.pages.layout import Layout
+from docseam.pages.layout import Layout, share_of
 from docseam.pages.structure import TRAITS
 
 MOST_NUMBERS, COLUMNS = 5, 48
+MIDDLES = (np.arange(COLUMNS) + 0.5) / COLUMNS
 LOOSE, ROMAN, BARE, NAMED = 1, 2, 3, 4  # how a number at a page's edge is printed; the later, the surer it counts pages
 SIGNS = (
     *("words", "fields_row", "fields_rows", "salutation_row", "date_row", "date_alone", "quoted", "contents"),
@@ -49,41 +52,28 @@ def details_of(layout: Layout) -> tuple:
     """Return the fields of DETAILS."""
     structure, count = layout.page.structure, len(TRAITS)
     found = _signs(layout) if len(layout.body) else {}
-    plain = [text.translate(DIGITS) for text in layout.lower]
-    places = np.stack([layout.left, layout.right, layout.top], axis=1)
-    sketches = {
-        "rows": sketch((text[:24] for text in plain if len(text) > 3), DETAIL_SKETCHES["rows"]),
-        "crown": sketch(_trigrams(plain[:2]), DETAIL_SKETCHES["crown"]),
-        "hem": sketch(_trigrams(plain[-2:]), DETAIL_SKETCHES["hem"]),
-        "lefts": _bits((layout.left * 1000).astype(int), DETAIL_SKETCHES["lefts"]),
-        "faces": _bits(structure[count::2], DETAIL_SKETCHES["faces"]),
-        "programs": _bits(structure[count + 1 :: 2], DETAIL_SKETCHES["programs"]),
+    sets = {
+        "rows": hashed(zeroed(text[:24] for text in layout.lower if len(text) > 3)),
+        "crown": hashed(_trigrams(layout.lower[:2])),
+        "hem": hashed(_trigrams(layout.lower[-2:])),
+        "lefts": (layout.left * 1000).astype(int).tolist(),
+        "faces": structure[count::2],
+        "programs": structure[count + 1 :: 2],
     }
     return (
         [found.get(name, 0) for name in SIGNS],
         _edge_numbers(layout),
         _stamps(layout),
         _columns(layout),
-        places[[0, -1]] if layout.count else 0,
+        [(layout.left[row], layout.right[row], layout.top[row]) for row in (0, -1)] if layout.count else 0,
         structure[:count] or 0,
-        *sketches.values(),
+        *sketches_of(sets, DETAIL_SKETCHES),
     )
-
-
-def sketch(members: Iterable[str], size: int) -> np.ndarray:
-    """Return a set as `size` words of bits."""
-    return _bits(list(map(zlib.crc32, map(str.encode, set(members)))), size)
-
-
-def _bits(hashes: Iterable[int], size: int) -> np.ndarray:
-    bits = np.zeros(64 * size, bool)
-    bits[np.array(hashes, np.int64) % len(bits)] = True
-    return np.packbits(bits).view(np.uint64)
 
 
 def _trigrams(texts: Iterable[str]) -> list[str]:
     """They survive OCR's slips, and a glance that reads only part of a row."""
-    ends = [text.replace(" ", "")[:36] for text in texts]
+    ends = zeroed(text.replace(" ", "")[:36] for text in texts)
     return [text[at : at + 3] for text in ends for at in range(len(text) - 2)]
 
 
@@ -129,9 +119,9 @@ def _stamps(layout: Layout) -> np.ndarray:
 
 
 def _columns(layout: Layout) -> np.ndarray:
-    body, middles = slice(layout.body.start, layout.body.stop), (np.arange(COLUMNS) + 0.5) / COLUMNS
-    covered = (layout.left[body, None] < middles) & (middles < layout.right[body, None])
-    return np.stack([covered[:16].sum(axis=0), covered[-16:].sum(axis=0)])
+    body = slice(layout.body.start, layout.body.stop)
+    covered = (layout.left[body, None] < MIDDLES) & (MIDDLES < layout.right[body, None])
+    return np.array([covered[:16].sum(axis=0), covered[-16:].sum(axis=0)])
 
 
 def _signs(layout: Layout) -> dict[str, float]:
@@ -143,9 +133,10 @@ def _signs(layout: Layout) -> dict[str, float]:
     section = next((found for row in body[:2] if (found := SECTION.match(lower[row]))), None)
     ending = [row for row in body[-12:] if len(lower[row]) < 50]
     closing = next((row for row in ending[::-1] if lexicon.CLOSING.search(lower[row])), None)
-    beside = np.append(np.diff(layout.top[first : last + 1]) < 0.5 * layout.line_height, False)
-    head = slice(0, max(1, int(np.sum(layout.top < 0.3))))
-    font = next((line.font.lower() for line in layout.page.lines if line.top >= layout.top[first] - 1e-3), "")
+    steps = layout.top[1:] - layout.top[:-1]
+    beside = [*(steps[first:last] < 0.5 * layout.line_height).tolist(), False]
+    head, level = max(1, layout.rows_above(0.3)), layout.top[first] - 1e-3
+    font = next((line.font.lower() for line in layout.page.lines if line.top >= level), "")
 
     def early(row: int | None) -> float:
         return 0 if row is None else 1 / math.sqrt(1 + max(0, row - first))
@@ -166,16 +157,16 @@ def _signs(layout: Layout) -> dict[str, float]:
         "first_left": layout.left[first],
         "first_height": min(1.5, abs(math.log(layout.height[first] / layout.line_height))),
         "first_bold": "bold" in font,
-        "first_digits": _digits(lower[first : first + 4]),
-        "head_gap": np.diff(layout.top[: head.stop + 1]).max(initial=0),
-        "head_side": np.mean(layout.left[head] > 0.55),
-        "tabular": beside.mean(),
-        "tabular_top": beside[:10].mean(),
-        "tabular_end": beside[-10:].mean(),
+        "first_digits": share_of_digits(lower[first : first + 4]),
+        "head_gap": steps[:head].max(initial=0),
+        "head_side": share_of(layout.left[:head] > 0.55),
+        "tabular": sum(beside) / len(beside),
+        "tabular_top": sum(beside[:10]) / len(beside[:10]),
+        "tabular_end": sum(beside[-10:]) / len(beside[-10:]),
         "last_width": layout.width[last],
         "last_left": layout.left[last],
-        "last_digits": _digits(lower[max(first, last - 3) : last + 1]),
-        "last_short": np.mean(layout.width[body[-4:]] < 0.35),
+        "last_digits": share_of_digits(lower[max(first, last - 3) : last + 1]),
+        "last_short": share_of(layout.width[first : last + 1][-4:] < 0.35),
         "closing_row": 0 if closing is None else 1 / math.sqrt(1 + last - closing),
         "ends_colon": lower[last].endswith(":"),
         "small_end": min(1, max(-1, math.log(layout.height[-1] / layout.line_height))),
@@ -185,17 +176,25 @@ def _signs(layout: Layout) -> dict[str, float]:
 def _marks(layout: Layout) -> dict[str, float]:
     """Ink that is no row of print: logos, stamps, signatures and pictures."""
     grey = layout.page.thumbnail[..., 1]
-    height, width = grey.shape
-    rows, columns = np.arange(height) / height, np.arange(width) / width
-    across = (layout.top[:, None] < rows + 1.3 / height) & (rows - 0.3 / height < layout.bottom[:, None])
-    along = (layout.left[:, None] < columns + 1.3 / width) & (columns - 0.3 / width < layout.right[:, None])
-    printed = across.T.astype(np.float32) @ along.astype(np.float32) > 0
-    marks = ((grey < int(grey[::4, ::4].max()) - 24) & ~printed)[:, 3:-3].mean(axis=1)
+    height = len(grey)
+    across = _touched(layout.top, layout.bottom, height)
+    along = _touched(layout.left, layout.right, grey.shape[1])[:, 3:-3]
+    unprinted = across.T @ along == 0
+    marks = ((grey[:, 3:-3] < int(grey[::4, ::4].max()) - 24) & unprinted).sum(axis=1) / along.shape[1]
     end = min(height - 3, max(8, int(layout.bottom[layout.body[-1]] * height)))
     bands = {"top": marks[2:16], "middle": marks[16:-16], "end": marks[max(2, end - 14) : end + 4]}
-    return {f"marks_{name}": math.sqrt(band.mean()) for name, band in bands.items()} | {"picture": np.mean(marks > 0.5)}
+    found = {f"marks_{name}": math.sqrt(band.sum() / len(band)) for name, band in bands.items()}
+    return found | {"picture": share_of(marks > 0.5)}
 
 
-def _digits(texts: list[str]) -> float:
-    text = "".join(texts)
-    return text.translate(DIGITS).count("0") / max(1, len(text))
+def _touched(starts: np.ndarray, ends: np.ndarray, pixels: int) -> np.ndarray:
+    """For each row of print, 1 at the pixels along one axis that it may darken."""
+    before, after, masks = _reach(pixels)
+    return masks[after.searchsorted(starts, "right")] * (1 - masks[before.searchsorted(ends)])
+
+
+@cache
+def _reach(pixels: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From where to where print shows in each pixel, and for each pixel a mask of those from it on."""
+    places = np.arange(pixels) / pixels
+    return places - 0.3 / pixels, places + 1.3 / pixels, np.triu(np.ones((pixels + 1, pixels), np.float32))

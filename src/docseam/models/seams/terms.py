@@ -7,11 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from docseam.models.vocabulary import WORD, Vocabulary, word_counts
+from docseam.models.vocabulary import Vocabulary
 from docseam.pages.layout import Layout
+from docseam.pages.lexicon import WORD
 
 REGIONS = ("text", "head", "title", "lead", "ending", "shape")
-DIGITS = str.maketrans("123456789", "000000000")
+DIGITS = bytes.maketrans(b"123456789", b"000000000")
 SHAPES = [
     (re.compile(pattern), mark)
     for pattern, mark in (("[a-zà-ÿ]+", "a"), ("[A-Z]{2,}", "X"), ("[A-Z]", "A"), (r"\d+", "0"))
@@ -24,12 +25,12 @@ Terms = Sequence[Mapping[str, float]]  # the counts in each of REGIONS
 def terms_of(layout: Layout) -> Terms:
     """Return the page's terms in each region."""
     head = layout.head
-    upper = np.flatnonzero(layout.top < 0.5)
+    upper = (layout.top < 0.5).nonzero()[0]
     large = upper[layout.height[upper] > 1.2 * layout.line_height][:4].tolist()
     short = [row for row in head if len(layout.lower[row]) < 70 and (row < 4 or layout.texts[row].isupper())]
     last = range(max(0, layout.body.stop - 4), layout.count)
     return [
-        {word: 1 + math.log(count) if count > 1 else count for word, count in word_counts(layout.page).items()},
+        {word: 1 + math.log(count) if count > 1 else count for word, count in layout.words.items()},
         _words(layout, head, 160),
         _words(layout, sorted({*large, *short}), 70, pairs=True),
         _leads(layout, sorted({*large, *short})),
@@ -38,12 +39,17 @@ def terms_of(layout: Layout) -> Terms:
     ]
 
 
+def zeroed(rows: Iterable[str]) -> list[str]:
+    """Return the rows with 0 for each digit. Bytes are translated many times faster than text."""
+    return [row.encode(errors="surrogatepass").translate(DIGITS).decode(errors="surrogatepass") for row in rows]
+
+
 def _words(layout: Layout, rows: Iterable[int], letters: int, pairs: bool = False) -> dict[str, float]:
-    terms = []
-    for row in rows:
-        text = layout.lower[row][:letters] if letters > 0 else layout.lower[row][letters:]
-        words = WORD.findall(text.translate(DIGITS))
-        terms += words + ([f"{first} {second}" for first, second in pairwise(words)] if pairs else [])
+    kept, terms = slice(letters) if letters > 0 else slice(letters, None), []
+    for text in zeroed(layout.lower[row][kept] for row in rows):
+        terms += (words := WORD.findall(text))
+        if pairs:
+            terms += map(" ".join, pairwise(words))
     return dict.fromkeys(terms, 1)
 
 
