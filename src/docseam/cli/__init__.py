@@ -3,10 +3,12 @@
 import sys
 
 from docseam.errors import DocseamError
+from docseam.runtime.imports import quickly
 
 
 def main() -> None:
-    from docseam.cli.app import app
+    with quickly():
+        from docseam.cli.app import app
 
     try:
         app(prog_name="docseam")

@@ -27,6 +27,7 @@ from docseam.cli.common import (
     report,
 )
 from docseam.errors import UsageError
+from docseam.runtime.imports import quickly
 
 if TYPE_CHECKING:
     from docseam.splitting.spreading import Progress
@@ -58,18 +59,21 @@ def split(
 ) -> None:
     """Cut bundles into their documents, and write a PDF for each. A rerun skips what is finished."""
     one_thread()
-    from docseam.parts.options import PartOptions
-    from docseam.registry import drift
-    from docseam.workspace.paths import Workspace
+    with quickly():
+        from docseam.parts.options import PartOptions
+        from docseam.registry import drift
+        from docseam.workspace.paths import Workspace
 
     if Path(out).is_file():
         raise UsageError(f"{out} is a file: give --out a folder")
     if dry_run and index:
         raise UsageError("--dry-run writes nothing, so there are no parts for --index: leave one of them out")
     password, options = password_from(password_file), PartOptions(searchable, upright, drop_blanks, name)
-    with docseam.load(model, workspace, workers, cluster) as splitter:
+    with quickly():
+        splitter = docseam.load(model, workspace, workers, cluster)
         if not (dry_run or cluster):
             import docseam.parts.assembly as _  # noqa: F401 - once, and not in each worker
+    with splitter:
         splitter.workers.fork()
 
         def lines(progress: Progress | None) -> Iterator[Line]:

@@ -56,6 +56,7 @@ OTHER = re.compile(
     r"|gebo|verval|uiterlijk|\btot\b|\bt/m|vanaf|sinds|ingang|\blever|\buw\b|fällig|geburt|\bbis\b|liefer|leistung|\bihr"
     r"|naissance|échéance|jusqu|livraison|\bvotre|nacimiento|vencimiento|\bhasta)[^\d]{0,22}$"
 )
+REACH = 36  # characters before a date within which such a word starts
 TIME = re.compile(r"\W{1,3}\d\d?:\d\d")  # a till or a program prints one after the date, wherever that is
 RANGE = re.compile(r"\d ?(?:-|–|to|t/m|tot|bis|au|al|through|thru) ?$")
 AMERICAN = re.compile(r"\$|, [a-z]{2}\.? \d{5}\b|\(\d{3}\) ?\d{3}-\d{4}|\b\d{3}-\d{3}-\d{4}")
@@ -81,20 +82,20 @@ def date_of(layout: Layout) -> str | None:
 
 def without_dates(text: str) -> str:
     """Return lower-case text less its dates."""
-    for found in _dates_in(text):
+    for found in _dates_in(text) if ANY_YEAR.search(text) else ():
         text = text.replace(found[0], "")
     return text
 
 
 def _dates_in(text: str) -> Iterator[re.Match[str]]:
-    if ANY_YEAR.search(text):
-        for spelling in SPELLINGS:
-            yield from (found for found in spelling.finditer(text) if found.groupdict().get("name", "may") in MONTHS)
+    for spelling in SPELLINGS:
+        yield from (found for found in spelling.finditer(text) if found.groupdict().get("name", "may") in MONTHS)
 
 
 def _mentions(layout: Layout) -> Iterator[Mention]:
     for row, text in enumerate(layout.lower):
-        if row < 14 or len(text) < 60:  # a date deep in running text is seldom the document's
+        # A date deep in running text is seldom the document's.
+        if (row < 14 or len(text) < 60) and ANY_YEAR.search(text):
             yield from (Mention(row, found) for found in _dates_in(text))
 
 
@@ -105,7 +106,7 @@ def _score(layout: Layout, mention: Mention) -> float:
     label = before if rest > 2 else f"{layout.label_of(row)} {before}"
     top = float(layout.top[row])
     if (
-        OTHER.search(label)
+        OTHER.search(label, max(0, len(label) - REACH))
         or RANGE.search(before)
         or re.match(r" ?(?:-|–|to|t/m|bis|through) ?(?:\d+[/.-]|[a-z]+ \d)", after)
     ):

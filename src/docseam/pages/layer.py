@@ -8,7 +8,7 @@ import numpy as np
 import pymupdf
 
 from docseam.pages.page import THUMBNAIL, Line, Page
-from docseam.pages.render import draw_exactly
+from docseam.pages.render import draw_exactly, size_of
 
 FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
 pymupdf.TOOLS.set_subset_fontnames(True)  # a subset's tag tells which pages were made together
@@ -22,23 +22,27 @@ def text_of(drawing: pymupdf.DisplayList) -> list[dict[str, Any]]:
 
 def read_layer(drawing: pymupdf.DisplayList, text: list[dict[str, Any]]) -> Page:
     """Return the page as its text layer has it, turned so that most of that text is upright."""
-    area = pymupdf.Rect(drawing.rect)
-    found, boxes, directions = [], [], [0, 0, 0, 0]
+    size = size_of(drawing)
+    texts, fonts, boxes, directions = [], [], [], [0, 0, 0, 0]
     for line in text:
         spans = line["spans"]
-        words = (spans[0]["text"] if len(spans) == 1 else "".join([span["text"] for span in spans])).split()
+        if len(spans) == 1:
+            main, words = spans[0], spans[0]["text"].split()
+        else:
+            pieces = [span["text"] for span in spans]
+            main, words = spans and spans[pieces.index(max(pieces, key=len))], "".join(pieces).split()
         if words:
-            main = spans[0] if len(spans) == 1 else max(spans, key=lambda span: len(span["text"]))
-            found.append((unicodedata.normalize("NFKC", " ".join(words)), _font_name(main["font"], main["size"])))
-            boxes.append(line["bbox"])
+            texts.append(unicodedata.normalize("NFKC", " ".join(words)))
+            fonts.append(_font_name(main["font"], main["size"]))
+            boxes += line["bbox"]
             x, y = line["dir"]
             directions[(0 if x > 0 else 2) if abs(x) >= abs(y) else (1 if y > 0 else 3)] += len(words)
     turns = directions.index(max(directions))
-    size = (area.width, area.height)
-    shares = turned_boxes(np.array(boxes).reshape(-1, 4) / (size * 2), turns).round(4).tolist()
-    lines = tuple(Line(words, *box, font) for (words, font), box in zip(found, shares, strict=True))  # type: ignore[call-arg]
+    shares = turned_boxes(np.array(boxes, float).reshape(-1, 4) / (size * 2), turns).round(4)
+    lines = tuple(map(Line, texts, *shares.T.tolist(), fonts))
     step = -1 if turns % 2 else 1
-    thumbnail = np.ascontiguousarray(np.rot90(draw_exactly(drawing, *THUMBNAIL[::step]), turns))
+    thumbnail = draw_exactly(drawing, *THUMBNAIL[::step])
+    thumbnail = np.ascontiguousarray(np.rot90(thumbnail, turns) if turns else thumbnail)
     return Page(lines, thumbnail, *size[::step], turns=turns)  # type: ignore[misc]
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from docseam.pages.layout import Layout
 THUMBNAIL = (60, 90)  # width, height
 LEFT_BLANK = re.compile(r"(?i)(intentional|opzettelijk|bewust|absichtlich|intentionnel).{0,30}(blan|lee[gr]|vide)")
 BEYOND_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")
+WATERMARK = 0.15  # the share of a page, both across and down, that no line of running text takes
 MARGIN = 0.14  # the share of a page, at each side, where its number may stand
 # What can keep a page from being read, in words that follow "page 2".
 DAMAGED, ILLEGIBLE = "is damaged", "could not be read"
@@ -42,7 +44,7 @@ class Line(NamedTuple):
     @property
     def watermark(self) -> bool:
         """Return whether it is so tall and wide that other print may lie inside its box."""
-        return self.bottom - self.top > 0.15 and self.right - self.left > 0.15
+        return self.bottom - self.top > WATERMARK and self.right - self.left > WATERMARK
 
     @property
     def unfinished(self) -> bool:
@@ -79,7 +81,7 @@ class Page:
     @cached_property
     def text(self) -> str:
         """Return its lines as one text."""
-        return "\n".join(line.text for line in self.lines if line.text)
+        return "\n".join([line.text for line in self.lines if line.text])
 
     @property
     def latin(self) -> bool:
@@ -112,4 +114,6 @@ class Page:
 
 def boxes_of(page: Page) -> np.ndarray:
     """Return the Nx4 boxes of the page's lines, less any watermark."""
-    return np.array([line[1:5] for line in page.lines if not line.watermark]).reshape(-1, 4).clip(0, 1)
+    boxes = np.fromiter(chain.from_iterable([line[1:5] for line in page.lines]), float).reshape(-1, 4)
+    left, top, right, bottom = boxes.T
+    return boxes[(bottom - top <= WATERMARK) | (right - left <= WATERMARK)].clip(0, 1)

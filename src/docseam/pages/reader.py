@@ -11,7 +11,7 @@ from docseam.pages.layer import read_layer, text_of, turned_boxes
 from docseam.pages.page import DAMAGED, Line, Page, ReadSettings
 from docseam.pages.render import draw
 from docseam.pages.separators import is_separator
-from docseam.pages.structure import structure_of
+from docseam.pages.structure import pictures_of, structure_of
 from docseam.pages.trust import has_pasted_scan, is_outdone, looks_misread, needs_ocr, shows_more, without_garbage
 from docseam.pages.upright import LEGIBLE, turned
 
@@ -48,7 +48,7 @@ def look(source: pymupdf.Page, settings: ReadSettings, whole: bool) -> tuple[Pag
 def _read(
     source: pymupdf.Page, drawing: pymupdf.DisplayList, settings: ReadSettings, whole: bool
 ) -> tuple[Page, np.ndarray | None]:
-    layer, doubted, pasted, pictures = None, False, False, source.get_images()
+    layer, doubted, pasted, pictures = None, False, False, pictures_of(source)
     pictured = any(min(picture[2:4]) >= LARGE_PICTURE for picture in pictures)
     if (text := text_of(drawing)) or not pictures:
         layer, lost = without_garbage(read_layer(drawing, text), drawing, settings.ocr)

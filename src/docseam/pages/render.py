@@ -22,8 +22,14 @@ def zoom_for(area: pymupdf.Rect, dpi: float) -> float:
 
 def draw_exactly(page: pymupdf.Page | pymupdf.DisplayList, width: int, height: int) -> np.ndarray:
     """Return the page in RGB, stretched to that size."""
-    area = pymupdf.Rect(page.rect)
-    return _pixels(page, pymupdf.Matrix(width / area.width, height / area.height))[:height, :width]
+    across, down = size_of(page)
+    return _pixels(page, pymupdf.Matrix(width / across, height / down))[:height, :width]
+
+
+def size_of(page: pymupdf.Page | pymupdf.DisplayList) -> tuple[float, float]:
+    """Return the page's width and height in points."""
+    area = page.rect
+    return area.width, area.height
 
 
 def pixels_a_millimetre(image: np.ndarray) -> float:

@@ -5,11 +5,13 @@ Traits rest on what objects hold and not on their numbers, so a page keeps them 
 
 import re
 import zlib
+from typing import Any
 
 import pymupdf
+from pymupdf import mupdf
 
 TRAITS = ("box", "keys", "names", "opening", "codec", "picture")
-REFERENCE = re.compile(r"(\d+) \d+ R")
+REFERENCE = re.compile(r"(\d++) \d++ R")
 NUMBERS = re.compile(r"[\d.-]+")
 CHANGING_KEYS = {"Annots", "Parent", "B", "Thumb"}  # these differ among one document's pages
 MOST_FONTS, MOST_REFERENCES, FONT_DEPTH = 16, 4, 4  # a font's program lies up to four references away
@@ -27,45 +29,70 @@ def structure_of(page: pymupdf.Page) -> tuple[int, ...]:
         return ()
 
 
+def pictures_of(page: pymupdf.Page) -> list[tuple]:
+    """Return the pictures among the page's resources, as PyMuPDF lists them."""
+    return _pictures(page, _known_resources(page)) if page.parent.is_pdf else []
+
+
+def _known(document: pymupdf.Document, key: object) -> dict[Any, Any]:
+    """Pages share fonts and whole tables of resources. What is noted of those ends with the open file."""
+    return vars(document).setdefault("docseam_known", {}).setdefault(key, {})
+
+
+def _known_resources(page: pymupdf.Page) -> dict[str, Any]:
+    document, xref = page.parent, page.xref
+    kind, table = document.xref_get_key(xref, "Resources")
+    return _known(document, (kind, document.xref_get_key(xref, "Parent") if kind == "null" else table))
+
+
+def _pictures(page: pymupdf.Page, known: dict[str, Any]) -> list[tuple]:
+    if "pictures" not in known:
+        known["pictures"] = page.get_images()
+    return known["pictures"]
+
+
 def _hashes(page: pymupdf.Page) -> tuple[int, ...]:
-    document = page.parent
-    fonts, pictures = page.get_fonts()[:MOST_FONTS], page.get_images()
+    document, known = page.parent, _known_resources(page)
+    if "fonts" not in known:
+        known["fonts"] = page.get_fonts()[:MOST_FONTS]
+    fonts, pictures, objects = known["fonts"], _pictures(page, known), range(1, document.xref_length())
     largest = max(pictures, key=lambda picture: picture[2] * picture[3], default=None)
     traits = {
         "box": (*page.mediabox, *page.cropbox, page.rotation),
         "keys": sorted(set(document.xref_get_keys(page.xref)) - CHANGING_KEYS),
         "names": fonts and min(NUMBERS.sub("", font[4])[:2] for font in fonts),
-        "opening": _opening(page),
+        "opening": _opening(page, objects),
         "codec": largest and (largest[4], largest[5], largest[8]),  # bits, colours and compression
         "picture": largest and largest[2:4],
     }
     hashes = [_hash(traits[name]) if traits[name] else 0 for name in TRAITS]
-    known = vars(document).setdefault("docseam_font_hashes", {})  # pages share fonts, and this ends with the file
+    programs = _known(document, "programs")
     for xref, _, _, name, *_ in fonts:
-        if xref not in known:
-            known[xref] = _hash(_spelt_out(document, xref, FONT_DEPTH))
-        hashes += [_hash(name.rpartition("+")[2]), known[xref]]
+        if xref not in programs:
+            programs[xref] = _hash(_spelt_out(document, objects, xref, FONT_DEPTH))
+        hashes += [_hash(name.rpartition("+")[2]), programs[xref]]
     return tuple(hashes)
 
 
-def _opening(page: pymupdf.Page) -> str:
+def _opening(page: pymupdf.Page, objects: range) -> str:
     """Each program starts a page's content with operators of its own."""
-    streams = [xref for xref in page.get_contents() if _exists(page.parent, xref)]
-    content = (page.parent.xref_stream(streams[0]) or b"") if streams else b""
-    return NUMBERS.sub("", content[: 4 * OPENING_BYTES].decode("latin-1"))[:OPENING_BYTES]
+    first = next((xref for xref in page.get_contents() if xref in objects), None)
+    pdf, start = mupdf.pdf_specifics(page.parent.this), bytearray(4 * OPENING_BYTES)
+    if not (first and mupdf.pdf_obj_num_is_stream(pdf, first)):
+        return ""
+    # PyMuPDF's own call would inflate all of the stream.
+    size = mupdf.fz_read(mupdf.pdf_open_stream_number(pdf, first), mupdf.python_mutable_buffer_data(start), len(start))
+    return NUMBERS.sub("", start[:size].decode("latin-1"))[:OPENING_BYTES]
 
 
-def _spelt_out(document: pymupdf.Document, xref: int, depth: int) -> str:
+def _spelt_out(document: pymupdf.Document, objects: range, xref: int, depth: int) -> str:
     """An object's source, followed by the objects that it refers to in place of their numbers."""
-    if not _exists(document, xref):
+    if xref not in objects:
         return ""
     source = document.xref_object(xref, compressed=True)
-    inner = REFERENCE.findall(source)[:MOST_REFERENCES] if depth else []
-    return REFERENCE.sub("", source) + "".join(_spelt_out(document, int(own), depth - 1) for own in inner)
-
-
-def _exists(document: pymupdf.Document, xref: int) -> bool:
-    return 0 < xref < document.xref_length()
+    pieces = REFERENCE.split(source) if " R" in source else [source]
+    inner = pieces[1::2][:MOST_REFERENCES] if depth else []
+    return "".join(pieces[::2] + [_spelt_out(document, objects, int(own), depth - 1) for own in inner])
 
 
 def _hash(trait: object) -> int:

@@ -56,7 +56,7 @@ def title_in(layout: Layout, rows: list[int]) -> str | None:
 
 def _subject_rows(layout: Layout) -> list[int]:
     """The rows that follow a label such as "Subject:", which a glance may not have read."""
-    for row in range(int(np.sum(layout.top < 0.55))):
+    for row in range(layout.rows_above(0.55)):
         if (labelled := SUBJECT.match(layout.lower[row])) and layout.texts[row][0].isupper():
             beside = labelled.end() < len(layout.lower[row]) or len(layout.lines[row]) > 1
             if (value := row if beside else layout.value_of(row)) is None:
@@ -89,8 +89,8 @@ def title_rows(layout: Layout) -> list[int]:
 
 def _scores(layout: Layout) -> list[float]:
     """A score for each of the first rows. One that comes after running text is more likely a section's heading."""
-    count = layout.count if layout.count < 16 else min(MOST_ROWS, int(np.sum(layout.top < 0.5)))
-    boxes = np.stack([layout.left, layout.top, layout.right, layout.height], axis=1)[:count].tolist()
+    count = layout.count if layout.count < 16 else min(MOST_ROWS, layout.rows_above(0.5))
+    boxes = np.array([layout.left, layout.top, layout.right, layout.height]).T[:count].tolist()
     scores, after_prose = [], False
     for row, box in enumerate(boxes):
         prose = box[2] - box[0] > 0.3 and _is_prose(layout, row)
@@ -120,7 +120,7 @@ def _score(layout: Layout, row: int, score: float, left: float, top: float, righ
         score -= 1.2 * _is_letterhead(layout, row) + 0.7 * (len(lower) < 12)  # a logo is short
     if score < FAIR or not _may_be_title(layout, row):
         return 0
-    in_table = np.sum(abs(layout.top - top) < height / 2) > 3
+    in_table = np.count_nonzero(abs(layout.top - top) < height / 2) > 3
     return float(score - in_table - 1.2 * bool(lexicon.ITEM.match(lower) or lower[0] == "("))
 
 

@@ -19,6 +19,10 @@ UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd\ue000-\uf8ff]")
 # Per cent of a to z, roughly, across western European languages.
 LETTER_SHARES = "8 1.5 3.3 4.4 14.5 1.3 2 2.6 7.2 .5 .9 4.4 2.7 7.7 6.5 2.2 .3 6.5 6.3 7.2 3.3 1.5 1.1 .3 .8 .5"
 SURPRISE = -np.log(np.array(LETTER_SHARES.split(), float) / 100)
+# For each byte: whether it is a plain letter, an accented one or a usual sign, and its surprise.
+KINDS = np.zeros((256, 4))
+KINDS[97:123, 0] = KINDS[224:, 1] = KINDS[list(b"\n $%(),-./:_0123456789"), 2] = 1
+KINDS[97:123, 3] = SURPRISE
 PLAUSIBLE = 3.2  # mean surprise a letter: about 2.9 in prose, 3.7 when the letters are shuffled
 FULL_PAGE = 0.12  # share of a page under text beyond which the layer is more than a stamp
 STRAY_MARKS = 6
@@ -47,14 +51,14 @@ def without_garbage(page: Page, drawing: pymupdf.DisplayList, settings: OcrSetti
     if not _plausible(page.text) and _contradicted(page, drawing, settings):
         return replace(page, lines=()), True
     # A good stamp or letterhead can hide a bad body. Only sentences are tried: tables of codes look odd too.
-    sentences = defaultdict(list)
+    sentences: dict[str, list[Line]] = defaultdict(list)
     for line in page.lines:
         if len(line.text) > 2 * PHRASE:
             sentences[_face(line)].append(line)
     for face, lines in sentences.items():
-        alone = replace(page, lines=tuple(lines))
-        odd = len(lines) > 2 and not _plausible(alone.text) and sum(map(str.isalpha, alone.text)) > len(alone.text) / 2
-        if odd and _contradicted(alone, drawing, settings):
+        text = "\n".join([line.text for line in lines])
+        odd = len(lines) > 2 and not _plausible(text) and sum(map(str.isalpha, text)) > len(text) / 2
+        if odd and _contradicted(replace(page, lines=tuple(lines)), drawing, settings):
             page, lost = replace(page, lines=tuple(line for line in page.lines if _face(line) != face)), True
     return page, lost
 
@@ -122,7 +126,7 @@ def needs_ocr(page: Page, drawing: pymupdf.DisplayList, few_words: int) -> bool:
     """Return whether the page shows print that its layer lacks: a scan, bare or stamped, or text drawn as curves."""
     boxes, text = boxes_of(page), page.text
     short = len(text.split(maxsplit=few_words)) <= few_words
-    if not short and np.prod(boxes[:, 2:] - boxes[:, :2], axis=1).sum() > FULL_PAGE:
+    if not short and (boxes[:, 2] - boxes[:, 0]) @ (boxes[:, 3] - boxes[:, 1]) > FULL_PAGE:
         return False
     if not page.lines:
         return bool(np.ptp(page.thumbnail) > 2)
@@ -156,13 +160,14 @@ def _letter_like(boxes: np.ndarray, grey: np.ndarray) -> float:
 
 def _plausible(text: str) -> bool:
     """Whether the letters occur about as often as in a language in Latin script."""
-    counts = np.bincount(np.frombuffer(text.lower().encode("latin-1", "replace"), np.uint8), minlength=256)
-    letters = counts[97:123].sum() + counts[224:].sum()
-    others = len(text) - letters - counts[[10, 32, 36, 37, 40, 41, 44, 45, 46, 47, 58, 95]].sum() - counts[48:58].sum()
-    if others > max(3, int(letters)):
+    coded = text.lower().encode("latin-1", "replace")
+    counts = np.bincount(np.frombuffer(coded, np.uint8), minlength=256)
+    plain, accented, usual, surprise = (counts @ KINDS).tolist()
+    letters = plain + accented
+    if len(text) - letters - usual > max(3, letters):
         return False
     limit = PLAUSIBLE if letters >= 2 * PHRASE else PLAUSIBLE + 0.25  # a few words vary more
-    return bool(letters < PHRASE or counts[97:123] @ SURPRISE < limit * counts[97:123].sum())
+    return bool(letters < PHRASE or surprise < limit * plain)
 
 
 def _contradicted(page: Page, drawing: pymupdf.DisplayList, settings: OcrSettings) -> bool:

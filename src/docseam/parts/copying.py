@@ -96,7 +96,8 @@ class Copier:
         """Return `target`, given copies of all entries of `source` but those to `skip`."""
         for key, value in source.items():
             if key not in skip and key not in _NEVER:
-                self._set(target, key, self.destination(value) if key == "/Dest" else self.copy(value))
+                if (copy := self.destination(value) if key == "/Dest" else self.copy(value)) is not None:
+                    target[key] = copy
             elif key in _TAG_NUMBERS:
                 self.tag_numbers.append((target, key, value))
         return target
@@ -119,7 +120,7 @@ class Copier:
         if not isinstance(source, Object):
             return source
         if isinstance(source, _SCALARS):
-            return Object.parse(source.unparse(resolved=True))
+            return Object.parse(source.unparse(resolved=True)) if source.is_indirect else source
         key = source.objgen
         if key in self.copies:
             self.borrowed |= self._borrowed_by.get(key, set())

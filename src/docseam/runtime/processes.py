@@ -22,6 +22,7 @@ from typing import Any, NoReturn
 from docseam.errors import DocseamError, InputRefused
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+YOUNG_OBJECTS = 30_000  # between collections: a task's pages live until it ends, so searching them sooner is in vain
 ATTEMPTS = 2  # once may be an accident
 _LONGEST = 1_000_000  # seconds: about the most that the system's timers take
 _START = "import sys; from docseam.runtime.processes import serve; serve(0, *sys.argv[1:])"
@@ -201,6 +202,7 @@ def serve(descriptor: int, scratch: str, folder: str) -> NoReturn:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         os.dup2(2, 1)  # native libraries print, and standard output may be JSON
         os.chdir(folder)
+        gc.set_threshold(YOUNG_OBJECTS)
         die_with_parent(tidy)
         _parent = Connection(descriptor)
         while True:

@@ -3,24 +3,22 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pymupdf
 
 from docseam.errors import TryAgain
 from docseam.models.model import Model, load_model
-from docseam.pages.heading import heading_of
+from docseam.pages.heading import Heading, heading_of
 from docseam.pages.opening import on_page
-from docseam.pages.page import ReadSettings
+from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import look, look_again, read_page
 from docseam.pages.stamps import Stamp, without_stamp
 from docseam.parts.part import REOPEN_EVERY
 from docseam.runtime.processes import beat
 from docseam.splitting.notes import Note, note_of, warning_of
 from docseam.splitting.opening import OpenInput
-
-T = TypeVar("T")
 
 
 class Saved(NamedTuple):
@@ -32,6 +30,13 @@ class Saved(NamedTuple):
     def load(self) -> Model:
         """Return the model, which each process loads once."""
         return _model(self)
+
+
+class _Read(NamedTuple):
+    page: Page
+    stamp: Stamp | None
+    bare: Page  # without the stamp
+    heading: Heading | None  # only of a scan
 
 
 class Stamped(NamedTuple):
@@ -60,20 +65,39 @@ class Encoded(NamedTuple):
 def encode_pages(source: OpenInput, numbers: Sequence[int], saved: Saved, second_look: bool) -> Encoded:
     """Return the pages as the model and the result need them.
 
-    Page by page: sums come out a little different in batches, and how pages are shared out must not matter.
+    Each step is taken for all the pages before the next, which keeps its code in the processor's cache. The model
+    gets them one by one: sums come out a little different in batches, and how pages are shared out must not matter.
     """
     model = saved.load()
     settings = model.card.reading
 
-    def encode(source: pymupdf.Page) -> tuple[np.ndarray, Note, Stamped | None]:
+    def read(source: pymupdf.Page) -> _Read:
         page, image = (look_again(source, settings), None) if second_look else look(source, settings, not model.glances)
         stamp, bare = without_stamp(page, source.number + 1) or (None, page)
-        heading = heading_of(bare, image, settings)  # a fax's date is never its document's
-        stamped = stamp and Stamped(stamp, model.encode([bare]), note_of(bare, heading))
-        return model.encode([page]), note_of(page, heading), stamped
+        # A fax's date is never its document's. A scan's picture is too large to keep for later.
+        return _Read(page, stamp, bare, None if image is None else heading_of(bare, image, settings))
 
-    records, notes, stamped = zip(*read_pages(source, numbers, encode), strict=True)
-    return Encoded(np.concatenate(records), list(notes), {at: own for at, own in enumerate(stamped) if own})
+    pages = list(read_pages(source, numbers, read))
+    beat(pages=len(numbers))
+    headings = _each(numbers, lambda at: pages[at].heading or heading_of(pages[at].bare, None, settings))
+    encoded = _each(numbers, lambda at: model.encode([pages[at].page]))
+    records = np.concatenate(encoded, dtype=encoded[0].dtype)
+    notes, stamped = [], {}
+    for at, ((page, stamp, bare, _), heading) in enumerate(zip(pages, headings, strict=True)):
+        with on_page(numbers[at]):
+            notes.append(note_of(page, heading))
+            if stamp:
+                stamped[at] = Stamped(stamp, model.encode([bare]), note_of(bare, heading))
+    return Encoded(records, notes, stamped)
+
+
+def _each[T](numbers: Sequence[int], step: Callable[[int], T]) -> list[T]:
+    """The step's value for each position among the pages."""
+    values = []
+    for at, number in enumerate(numbers):
+        with on_page(number):
+            values.append(step(at))
+    return values
 
 
 def page_texts(source: OpenInput, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:

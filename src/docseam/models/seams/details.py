@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable
-from functools import cache
 
 import numpy as np
 
@@ -189,12 +188,5 @@ def _marks(layout: Layout) -> dict[str, float]:
 
 def _touched(starts: np.ndarray, ends: np.ndarray, pixels: int) -> np.ndarray:
     """For each row of print, 1 at the pixels along one axis that it may darken."""
-    before, after, masks = _reach(pixels)
-    return masks[after.searchsorted(starts, "right")] * (1 - masks[before.searchsorted(ends)])
-
-
-@cache
-def _reach(pixels: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From where to where print shows in each pixel, and for each pixel a mask of those from it on."""
     places = np.arange(pixels) / pixels
-    return places - 0.3 / pixels, places + 1.3 / pixels, np.triu(np.ones((pixels + 1, pixels), np.float32))
+    return ((starts[:, None] < places + 1.3 / pixels) & (places - 0.3 / pixels < ends[:, None])).astype(np.float32)
