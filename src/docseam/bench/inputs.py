@@ -16,6 +16,7 @@ from docseam.pages.opening import Input, prepare
 from docseam.pages.page import ReadSettings
 from docseam.pages.render import draw
 from docseam.pages.trust import needs_ocr, without_garbage
+from docseam.runtime.steps import finished
 from docseam.runtime.workers import Workers, pages_by_size
 from docseam.splitting.batch.inputs import list_inputs
 from docseam.splitting.spreading import map_pages
@@ -79,7 +80,8 @@ def _kinds(source: Input, numbers: Sequence[int], settings: ReadSettings) -> lis
     with source.open() as document:
         for number in numbers:
             drawing = document[number].get_displaylist()
-            layer, lost = without_garbage(read_layer(drawing, text_of(drawing)), drawing, settings.ocr)
+            layer = finished(read_layer(drawing, finished(text_of(drawing))))
+            layer, lost = without_garbage(layer, drawing, settings.ocr)
             kinds.append(SCANNED if lost or needs_ocr(layer, drawing, settings.few_words) else DIGITAL)
     return kinds
 

@@ -31,9 +31,8 @@ _LOSS = re.compile(
 )
 
 
-def lost_content(page: pymupdf.Page, text: str) -> bool:
-    """Return whether MuPDF, since it was last asked, failed to draw something of a page that gave this text."""
-    messages = pymupdf.TOOLS.mupdf_warnings()
+def lost_content(page: pymupdf.Page, text: str, messages: str) -> bool:
+    """Return whether MuPDF failed to draw something of a page that gave this text and these messages."""
     # Redacting tools leave calls to pictures that they removed, on pages that are otherwise whole.
     if _LOSS.search(messages) or (len(text) < _LITTLE_TEXT and "cannot find XObject" in messages):
         return True

@@ -9,18 +9,20 @@ import pymupdf
 
 from docseam.pages.page import THUMBNAIL, Line, Page
 from docseam.pages.render import draw_exactly, size_of
+from docseam.runtime.steps import Steps
 
 FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
 pymupdf.TOOLS.set_subset_fontnames(True)  # a subset's tag tells which pages were made together
 
 
-def text_of(drawing: pymupdf.DisplayList) -> list[dict[str, Any]]:
+def text_of(drawing: pymupdf.DisplayList) -> Steps[list[dict[str, Any]]]:
     """Return the lines of a page's text layer, as PyMuPDF gives them."""
-    blocks = pymupdf.TextPage(drawing.get_textpage(FLAGS)).extractDICT()["blocks"]
-    return [line for block in blocks for line in block.get("lines", ())]
+    found = pymupdf.TextPage(drawing.get_textpage(FLAGS))
+    yield
+    return [line for block in found.extractDICT()["blocks"] for line in block.get("lines", ())]
 
 
-def read_layer(drawing: pymupdf.DisplayList, text: list[dict[str, Any]]) -> Page:
+def read_layer(drawing: pymupdf.DisplayList, text: list[dict[str, Any]]) -> Steps[Page]:
     """Return the page as its text layer has it, turned so that most of that text is upright."""
     size = size_of(drawing)
     texts, fonts, boxes, directions = [], [], [], [0, 0, 0, 0]
@@ -39,7 +41,8 @@ def read_layer(drawing: pymupdf.DisplayList, text: list[dict[str, Any]]) -> Page
             directions[(0 if x > 0 else 2) if abs(x) >= abs(y) else (1 if y > 0 else 3)] += len(words)
     turns = directions.index(max(directions))
     shares = turned_boxes(np.array(boxes, float).reshape(-1, 4) / (size * 2), turns).round(4)
-    lines = tuple(map(Line, texts, *shares.T.tolist(), fonts))
+    lines = tuple(map(Line, texts, *shares.T.tolist(), fonts, strict=True))
+    yield
     step = -1 if turns % 2 else 1
     thumbnail = draw_exactly(drawing, *THUMBNAIL[::step])
     thumbnail = np.ascontiguousarray(np.rot90(thumbnail, turns) if turns else thumbnail)

@@ -14,10 +14,12 @@ from docseam.pages.separators import is_separator
 from docseam.pages.structure import pictures_of, structure_of
 from docseam.pages.trust import has_pasted_scan, is_outdone, looks_misread, needs_ocr, shows_more, without_garbage
 from docseam.pages.upright import LEGIBLE, turned
+from docseam.runtime.steps import Steps, around, finished
 
 WHOLE_DPI, GLANCE_DPI = 200, 150
 LARGE_PICTURE = 400  # pixels on its shorter side: a smaller one holds no legible sheet
 CLEAN = 0.93  # the mean confidence of a glance from which skimming reads as well as the large networks do
+Look = tuple[Page, np.ndarray | None]
 
 
 def read_page(source: pymupdf.Page, settings: ReadSettings, whole: bool = True) -> Page:
@@ -25,33 +27,45 @@ def read_page(source: pymupdf.Page, settings: ReadSettings, whole: bool = True) 
     return look(source, settings, whole)[0]
 
 
-def look(source: pymupdf.Page, settings: ReadSettings, whole: bool) -> tuple[Page, np.ndarray | None]:
+def look(source: pymupdf.Page, settings: ReadSettings, whole: bool) -> Look:
     """Return the page as read and, if that took OCR, the picture that it was read from."""
-    pymupdf.TOOLS.mupdf_warnings()  # those of earlier pages
+    return finished(looking(source, settings, whole))
+
+
+def looking(source: pymupdf.Page, settings: ReadSettings, whole: bool) -> Steps[Look]:
+    """Return what `look` does, in steps. None follows OCR, so that pages do not wait with their large pictures."""
+    pymupdf.TOOLS.mupdf_warnings()  # those of other pages
     drawing = source.get_displaylist()  # the content is parsed once for text and pictures alike
-    page, image = _read(source, drawing, settings, whole)
+    heard = pymupdf.TOOLS.mupdf_warnings  # empties MuPDF's one list of messages, to which other pages add in between
+    messages = [heard()]
+    yield
+    page, image = yield from around(_read(source, drawing, settings, whole), heard, lambda: messages.append(heard()))
 
     def grey() -> np.ndarray:
         return turned((draw(drawing, GLANCE_DPI) if image is None else image)[..., 1], page.turns)
 
-    if lost_content(source, page.text):
+    if lost_content(source, page.text, "\n".join(messages)):
         page = replace(page, fault=DAMAGED)
     elif is_separator(page, grey):
         page = replace(page, separator=True, fault="")
     elif page.wordless and page.inked is None:
         page = replace(page, inked=shows_more(page) and _has_ink(page, grey()))
-    if image is not None:
+    if image is None:
+        yield
+    else:
         pymupdf.TOOLS.store_shrink(100)  # a decoded scan is never needed again
     return replace(page, structure=structure_of(source)), image
 
 
-def _read(
-    source: pymupdf.Page, drawing: pymupdf.DisplayList, settings: ReadSettings, whole: bool
-) -> tuple[Page, np.ndarray | None]:
+def _read(source: pymupdf.Page, drawing: pymupdf.DisplayList, settings: ReadSettings, whole: bool) -> Steps[Look]:
+    text = yield from text_of(drawing)
+    yield
     layer, doubted, pasted, pictures = None, False, False, pictures_of(source)
     pictured = any(min(picture[2:4]) >= LARGE_PICTURE for picture in pictures)
-    if (text := text_of(drawing)) or not pictures:
-        layer, lost = without_garbage(read_layer(drawing, text), drawing, settings.ocr)
+    if text or not pictures:
+        layer = yield from read_layer(drawing, text)
+        yield
+        layer, lost = without_garbage(layer, drawing, settings.ocr)
         if not ((lost and layer.lines) or needs_ocr(layer, drawing, settings.few_words)):
             doubted = looks_misread(layer, pictured)
             pasted = pictured and not doubted and has_pasted_scan(layer, source, drawing)

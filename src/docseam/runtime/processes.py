@@ -23,11 +23,14 @@ from docseam.errors import DocseamError, InputRefused
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 YOUNG_OBJECTS = 30_000  # between collections: a task's pages live until it ends, so searching them sooner is in vain
+QUIET = 0.05  # seconds. Only a task's last attempt sends every beat, since only that one is reported.
 ATTEMPTS = 2  # once may be an accident
 _LONGEST = 1_000_000  # seconds: about the most that the system's timers take
 _START = "import sys; from docseam.runtime.processes import serve; serve(0, *sys.argv[1:])"
 _parent: Connection | None = None  # set in a child
 _seconds_a_page = 0.0
+_quiet = 0.0  # seconds after a beat in which another of as many pages is not sent
+_last_beat = (0.0, 0)  # its time and pages
 
 
 class WorkerLost(InputRefused):
@@ -69,10 +72,10 @@ class ProcessPool:
 
     def run(self, task: Task) -> bytes:
         """Return the task's answer, for `unpack`."""
-        for _ in range(ATTEMPTS):
+        for attempt in range(1, ATTEMPTS + 1):
             child = self._take()
             try:
-                answer = child.run(task)
+                answer = child.run(task, last=attempt == ATTEMPTS)
             except WorkerLost as error:
                 lost = error
                 with self._lock:
@@ -135,10 +138,10 @@ class _Child:
         self.pid: int | None = pid
         self.connection = connection
 
-    def run(self, task: Task) -> bytes:
+    def run(self, task: Task, last: bool) -> bytes:
         doing, pages = "", task.pages
         try:
-            self.connection.send(task)
+            self.connection.send((task, last))
             while self.connection.poll(_allowed(pages, task.seconds_a_page)):
                 message = self.connection.recv()
                 if isinstance(message, bytes):
@@ -164,7 +167,9 @@ class _Child:
 
 def beat(doing: str = "", pages: int = 1) -> None:
     """In a task: restart its time limit, for so many pages, and say what to blame if the process is lost."""
-    if _parent:
+    global _last_beat
+    if _parent and (pages != _last_beat[1] or time.monotonic() >= _last_beat[0] + _quiet):
+        _last_beat = time.monotonic(), pages
         _parent.send((doing, pages))
         _arm(pages)
 
@@ -192,7 +197,7 @@ def die_with_parent(tidy: Callable[[], object] = lambda: None) -> None:
 
 def serve(descriptor: int, scratch: str, folder: str) -> NoReturn:
     """A child's whole life."""
-    global _parent, _seconds_a_page
+    global _parent, _seconds_a_page, _quiet, _last_beat
 
     def tidy() -> None:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -206,8 +211,8 @@ def serve(descriptor: int, scratch: str, folder: str) -> NoReturn:
         die_with_parent(tidy)
         _parent = Connection(descriptor)
         while True:
-            task = _parent.recv()
-            _seconds_a_page = task.seconds_a_page
+            task, last = _parent.recv()
+            _seconds_a_page, _quiet, _last_beat = task.seconds_a_page, 0 if last else QUIET, (0, 0)
             _arm(task.pages)
             answer = _answer(task)
             signal.alarm(0)

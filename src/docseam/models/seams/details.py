@@ -119,7 +119,7 @@ def _stamps(layout: Layout) -> np.ndarray:
 
 def _columns(layout: Layout) -> np.ndarray:
     body = slice(layout.body.start, layout.body.stop)
-    covered = (layout.left[body, None] < MIDDLES) & (MIDDLES < layout.right[body, None])
+    covered = (layout.left[body, None] < MIDDLES) & (layout.right[body, None] > MIDDLES)
     return np.array([covered[:16].sum(axis=0), covered[-16:].sum(axis=0)])
 
 
