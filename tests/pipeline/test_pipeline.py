@@ -56,7 +56,7 @@ def test_partitions_are_stratified_and_their_ledger_is_in_git(first_run):
         assert manifest["type"].value_counts().tolist() == [count] * TYPES
     kept = tool(first_run.root, "git", "ls-files").split()
     assert {"data/ledger.csv", "dvc.lock", "params.yaml", "reports/metrics.json"} <= set(kept)
-    assert not [name for name in kept if name.lower().endswith((".pdf", ".parquet", "errors.html"))]
+    assert not [name for name in kept if name.lower().endswith((".pdf", ".parquet", "errors.html", "conflicts.csv"))]
 
 
 def test_a_second_run_does_no_work_even_after_a_move(moved):
@@ -105,10 +105,13 @@ sys.path = [entry for entry in sys.path if not pathlib.Path(entry, "docseam").ex
 model, file = mlflow.pyfunc.load_model("models:/docseam@champion"), pathlib.Path(sys.argv[1])
 tables = {"path": [str(file)]}, {"content": [file.read_bytes()], "name": [str(file)]}
 print(json.dumps([line for table in tables for line in model.predict(pandas.DataFrame(table))]))
-assert "docseam-code-" in sys.modules["docseam"].__file__"""
+assert "docseam-code-" in sys.modules["docseam"].__file__
+sys.modules["mlflow.pyfunc.scoring_server.app"] = mlflow  # as under `mlflow models serve`
+model.predict(pandas.DataFrame(tables[0]))"""
     env = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{root}/mlruns/mlflow.db"}
     done = subprocess.run([sys.executable, "-c", script, document], env=env, capture_output=True, text=True)
-    assert (done.returncode, json.loads(done.stdout or "[]")) == (0, [line, line]), done.stderr
+    assert json.loads(done.stdout or "[]") == [line, line], done.stderr
+    assert "a served model opens no `path`" in done.stderr.splitlines()[-1]
     assert line["documents"][0]["type"] == document.parent.name
     assert not list(root.glob("mlruns/**/*.pkl"))
 

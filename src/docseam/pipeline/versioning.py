@@ -19,7 +19,7 @@ from docseam.workspace.paths import CODE, LAUNCHER, Workspace
 
 GIT_IGNORES = (
     *("/.docseam/", "/data/ingested/", "/data/models/", "/data/reviewed/", "/dvc_plots/", "/mlruns/", "/out/"),
-    *("/reports/data_docs/", "/reports/errors.html", "/review/", ".*.tmp"),
+    *("/reports/data_docs/", "/reports/conflicts.csv", "/reports/errors.html", "/review/", ".*.tmp"),
 )
 DVC_IGNORES = ("__pycache__", ".*.tmp", "/.docseam/cache", "/.docseam/code/defaults", "/mlruns", "/out", "/review")
 DVC_FILES = {

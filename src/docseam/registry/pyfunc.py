@@ -1,5 +1,6 @@
 """Lets `mlflow.pyfunc.load_model` open a docseam model, without any pickle."""
 
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,6 +9,8 @@ import pandas as pd
 
 from docseam.errors import UsageError
 from docseam.splitting.splitter import Splitter
+
+SERVER = "mlflow.pyfunc.scoring_server.app"  # what `mlflow models serve` runs
 
 
 class SplitterModel:
@@ -21,6 +24,8 @@ class SplitterModel:
         rows = files.reindex(columns=["path", "content", "name"]).astype(object)
         if (rows["path"].isna() == rows["content"].isna()).any():
             raise UsageError("give each file either as a `path`, or as `content` for its bytes")
+        if rows["path"].notna().any() and SERVER in sys.modules:
+            raise UsageError("a served model opens no `path` on the server's disk: send the file's `content`")
         with TemporaryDirectory(prefix="docseam-") as folder:
             paths, names = [], {}
             for number, (path, content, name) in enumerate(rows.itertuples(index=False)):
