@@ -20,6 +20,7 @@ stages:
     deps: [data/ingested,
            "${code}/pipeline", "${code}/corpus", "${code}/pages", "${code}/ocr"]
     params: [sources, rename]
+    # conflicts.csv names files, so neither git nor DVC keeps it.
     outs: [data/unique.parquet, reports/conflicts.csv: {cache: false}]
 
   read:
@@ -96,7 +97,7 @@ stages:
       deps: [data/documents.parquet, data/read, data/augmented.parquet, data/vectors, data/windows.parquet,
              "${code}/pipeline", "${code}/training", "${code}/evaluation", "${code}/corpus", "${code}/models",
              "${code}/pages", "${code}/ocr"]
-      params: [seed, read, ocr, window, review]
+      params: [seed, read, ocr, merge.copies, window, review]
       outs: ["data/models/${item}"]
 
   train_stream:

@@ -3,6 +3,7 @@
 A few pages are read from their files, for all models together. Each model is timed on pages that were read before.
 """
 
+import platform
 import time
 from collections.abc import Callable
 from functools import partial
@@ -11,15 +12,18 @@ from statistics import fmean
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from docseam.corpus.cache import Cache
 from docseam.corpus.corpus import GLANCE, ORIGINAL, Corpus
+from docseam.corpus.readers import reader_digest
 from docseam.models.model import Model
 from docseam.pages.page import ReadSettings
 
 LAYER_PAGES, SCANS, MODEL_PAGES = 12, 3, 150
 
 
-def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSettings) -> dict[str, float]:
+def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSettings, cache: Cache) -> dict[str, float]:
     """Return the CPU seconds for a text layer and for each way to read a scan, and the share of scans."""
     from docseam.corpus.ingest import open_stored
     from docseam.pages.reader import look_again, read_page
@@ -27,6 +31,13 @@ def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSetti
     def read(path: str, number: int, way: Callable[..., object]) -> float:
         with open_stored(Path(path), Path(path).parent).open() as document:
             return _seconds(partial(way, document[int(number)], settings))
+
+    def kept(name: str, chosen: pd.DataFrame, count: int, way: Callable[..., object]) -> float:
+        # A machine is timed again only when there are about twice as many such pages.
+        key = "seconds", name, len(chosen).bit_length(), settings, reader_digest(settings.ocr), platform.node()
+        if (known := cache.get(key)) is None:
+            cache.put(key, known := pa.table({"seconds": [mean(chosen, count, way)]}))
+        return float(known["seconds"][0].as_py())
 
     def mean(chosen: pd.DataFrame, count: int, way: Callable[..., object]) -> float:
         if chosen.empty:
@@ -46,10 +57,10 @@ def reading_seconds(corpus: Corpus, documents: pd.DataFrame, settings: ReadSetti
     scans = pages[pages["ocr"]]
     return {
         "scan_share": len(scans) / len(pages),
-        "layer": mean(pages[~pages["ocr"]], LAYER_PAGES, read_page),
-        "glance": mean(scans, SCANS, partial(read_page, whole=False)),
-        "second_look": mean(scans, SCANS, look_again),
-        "whole": mean(scans, SCANS, read_page),
+        "layer": kept("layer", pages[~pages["ocr"]], LAYER_PAGES, read_page),
+        "glance": kept("glance", scans, SCANS, partial(read_page, whole=False)),
+        "second_look": kept("second_look", scans, SCANS, look_again),
+        "whole": kept("whole", scans, SCANS, read_page),
     }
 
 

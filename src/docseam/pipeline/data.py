@@ -48,6 +48,11 @@ def load_corpus(*extra: Path, root: Path = Path()) -> Corpus:
     return Corpus(documents[documents["partition"] != "aside"], pa.concat_tables(tables))
 
 
+def load_networks_corpus(params: Params) -> Corpus:
+    """Return the corpus, with the copies only if the window networks learn from them."""
+    return load_corpus(AUGMENTED) if params.merge.copies else load_corpus()
+
+
 def save_pages(table: pa.Table, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     pq.write_table(table.combine_chunks(), path, compression="zstd", use_dictionary=False, write_statistics=False)

@@ -1,7 +1,9 @@
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from docseam.corpus.cache import cache_of
 from docseam.corpus.corpus import Corpus
 from docseam.evaluation.details import breakdown, leads, macro_scores
 from docseam.evaluation.metrics import HEADLINE, Outcome
@@ -12,9 +14,11 @@ from docseam.models.model import load_model
 from docseam.pipeline import data
 from docseam.runtime.files import read_json, write_json
 from docseam.runtime.workers import Workers
+from docseam.workspace.paths import Workspace
 from docseam.workspace.settings import Params
 
 PARTITIONS = ("train", "validation", "test")
+TRAIN_SETS = 10  # no choice rests on these scores, and their sets are three times as large
 PLOTS = Path("reports/plots")
 
 
@@ -30,11 +34,10 @@ def run(params: Params) -> str:
     with Workers() as workers:
         timing = workers.submit(time_reading, params, pages=100)
         advice = workers.submit(advise, params, pages=10_000)
-        started = {
-            name: {part: workers.submit(score, name, part, params, pages=10_000) for part in PARTITIONS}
-            for name in names
-        }
-        scored = {name: {part: future.result() for part, future in parts.items()} for name, parts in started.items()}
+        # The last model and partition take longest, so they start first.
+        tasks = reversed(list(product(names, PARTITIONS)))
+        started = {task: workers.submit(score, *task, params, pages=10_000) for task in tasks}
+        scored = {name: {part: started[name, part].result() for part in PARTITIONS} for name in names}
         save_results(scored, timing.result(), advice.result(), params)
     return f"{len(names)} models in, their scores on {params.evaluate.sets} sets of files out"
 
@@ -76,7 +79,7 @@ def advise(params: Params) -> dict[str, Any]:
 
 def time_reading(params: Params) -> dict[str, float]:
     """Return what each way of reading a test page costs."""
-    return reading_seconds(corpus(), corpus().part("test"), params.reading)
+    return reading_seconds(corpus(), corpus().part("test"), params.reading, cache_of(Workspace()))
 
 
 def score(name: str, partition: str, params: Params) -> Scored:
@@ -84,7 +87,7 @@ def score(name: str, partition: str, params: Params) -> Scored:
     model = load_model(data.MODELS / name / ("final" if partition == "test" else "selection"))
     examiner, documents, sets = Examiner(model, corpus()), corpus().part(partition), params.evaluate.sets
     if partition == "train":
-        fitted = examiner.by_protocol(documents, PROTOCOLS[THESIS], sets, params.seed)
+        fitted = examiner.by_protocol(documents, PROTOCOLS[THESIS], min(sets, TRAIN_SETS), params.seed)
         outcomes = {THESIS: fitted} if fitted else {}
     else:
         outcomes = examine(examiner, documents, sets, params.seed)

@@ -8,7 +8,7 @@ from docseam.workspace.settings import Params
 
 def run(params: Params) -> str:
     """Merge the documents into the networks' windows, and return a line for the log."""
-    corpus, rng, wanted = data.load_corpus(data.AUGMENTED), np.random.default_rng(params.seed), params.merge
+    corpus, rng, wanted = data.load_networks_corpus(params), np.random.default_rng(params.seed), params.merge
     uses = {fit: (corpus.part(*partitions), wanted.min_windows, wanted.mix) for fit, partitions in data.FITS.items()}
     uses["validation"] = corpus.part("validation"), wanted.min_windows // 5, 0
     windows = pd.concat(

@@ -1,3 +1,5 @@
+import atexit
+import gc
 import os
 import shutil
 from concurrent.futures import ProcessPoolExecutor
@@ -21,6 +23,7 @@ from docseam.workspace.settings import Params
 
 def run(params: Params, name: str) -> str:
     """Return what went in and out, after training on a GPU if there is one that works, and else on the CPU."""
+    atexit.register(gc.unfreeze)  # or triton, which torch imports, lists its frozen objects as leaks
     try:
         if gpu := tried_gpu():
             return train(params, name, gpu)
@@ -35,8 +38,8 @@ def run(params: Params, name: str) -> str:
 
 def train(params: Params, name: str, device: str) -> str:
     """Return what went in and out, after training the network on the device and saving it."""
-    corpus, windows = data.load_corpus(data.AUGMENTED), pd.read_parquet(data.WINDOWS)
-    pages = batches.on_device(corpus.thumbnails(), load_vectors(data.VECTORS), device)
+    corpus, windows = data.load_networks_corpus(params), pd.read_parquet(data.WINDOWS)
+    pages = batches.on_device(corpus.thumbnails(), load_vectors(data.VECTORS)[: len(corpus.table)], device)
     settings, folder = params.window.model_dump(), checkpoints(name, params, pages.words.device.type)
     trained = window.train_window(name, pages, windows, corpus.types, settings, params.seed, folder)
     save(name, trained, corpus, params)
