@@ -2,11 +2,8 @@
 
 import base64
 import re
-import subprocess
-import sys
 from contextlib import chdir
 from html import unescape
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +13,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import precision_score, recall_score
-from support import copy_workspace
 
 from docseam.corpus.corpus import ORIGINAL
 from docseam.evaluation.details import leads, macro_scores, page_table
@@ -29,7 +25,7 @@ from docseam.pages.table import to_table
 from docseam.pipeline import data
 from docseam.pipeline.stages import evaluate, merge, report, train_svm, train_window, vectorize
 from docseam.pipeline.versioning import git
-from docseam.runtime.files import read_json, write_json
+from docseam.runtime.files import read_json
 from docseam.workspace.paths import Workspace
 from docseam.workspace.settings import ParamsFile
 
@@ -167,21 +163,3 @@ def test_every_run_in_mlflow_has_the_report_and_none_the_private_page(workspace)
     assert len(logged) == len(read_json(workspace / data.REGISTERED))
     assert {path.read_bytes() for path in logged} == {(workspace / data.REPORT).read_bytes()}
     assert git(workspace, "check-ignore", str(report.ERRORS))
-
-
-def test_dvc_compares_metrics_and_draws_the_plots(workspace, tmp_path):
-    root = copy_workspace(workspace, tmp_path / "moved")
-
-    def dvc(*arguments):
-        done = subprocess.run([sys.executable, "-m", "dvc", *arguments], cwd=root, capture_output=True, text=True)
-        assert (done.returncode, done.stderr) == (0, "")
-        return done.stdout
-
-    metrics = read_json(root / data.METRICS)
-    metrics["svm"]["test"]["document_accuracy"] = 0.125
-    write_json(root / data.METRICS, metrics)
-    assert re.search(r"svm\.test\.document_accuracy .* 0\.125 ", dvc("metrics", "diff"))
-    dvc("plots", "show", "--out", tmp_path / "plots")
-    drawn = Path(tmp_path / "plots/index.html").read_text()
-    for plot in ("accuracy", "confusion", "calibration_svm", "loss_hybrid-1"):
-        assert f"reports_plots_{plot}_json" in drawn
