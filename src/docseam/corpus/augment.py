@@ -23,7 +23,7 @@ MOST_DEGREES, MOST_SHIFT = 5, 150
 WHITE = (255, 255, 255)
 SCANNER_PIXELS, SCANNER_POINTS = (1240, 1754), (595.0, 842.0)  # A4 at 150 dpi
 GLANCE_BUDGET = 150
-SLIPS = (0.002, 0.01, 0.04)  # the share of letters that OCR misreads on a clean, a usual and a poor scan
+SLIPS = (0.002, 0.01, 0.04)  # shares of misread letters; on average twice as rough as an office scan
 
 
 def plan_copies(documents: pd.DataFrame, min_pages: int) -> dict[str, int]:

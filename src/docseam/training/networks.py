@@ -43,6 +43,7 @@ class Block(nn.Conv2d):
         self.dropout = nn.Dropout2d(dropout)
 
     def forward(self, maps: Tensor) -> Tensor:
+        """Return the next feature maps, at half the size."""
         weight, bias = self.weight, self.bias
         if self.spare:
             weight = functional.pad(weight, (0, 0, 0, 0, 0, maps.shape[1] - self.in_channels, 0, self.spare))
