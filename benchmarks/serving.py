@@ -29,8 +29,9 @@ DOCSEAM = [sys.executable, "-m", "docseam"]
 
 
 @contextmanager
-def served(options: list[str]) -> Iterator[str]:
-    with subprocess.Popen([*DOCSEAM, "serve", "--port", "0", *options], stdout=subprocess.PIPE, text=True) as server:
+def served(options: list[str], log: int | None = None) -> Iterator[str]:
+    command = [*DOCSEAM, "serve", "--port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server:
         try:
             yield re.search(r"http://\S+", server.stdout.readline())[0]
         finally:

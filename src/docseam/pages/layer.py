@@ -46,7 +46,8 @@ def read_layer(drawing: pymupdf.DisplayList, text: list[dict[str, Any]]) -> Step
     step = -1 if turns % 2 else 1
     thumbnail = draw_exactly(drawing, *THUMBNAIL[::step])
     thumbnail = np.ascontiguousarray(np.rot90(thumbnail, turns) if turns else thumbnail)
-    return Page(lines, thumbnail, *size[::step], turns=turns)  # type: ignore[misc]
+    width, height = size[::step]
+    return Page(lines, thumbnail, width, height, turns=turns)
 
 
 @lru_cache(256)
