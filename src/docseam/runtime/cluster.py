@@ -17,6 +17,7 @@ from distributed import Client, KilledWorker, Security, Worker, WorkerPlugin, ge
 
 from docseam.errors import DocseamError, UsageError
 from docseam.runtime.files import folder_digest
+from docseam.runtime.leftovers import Leftovers
 from docseam.runtime.locations import is_remote
 from docseam.runtime.processes import ProcessPool, Task, WorkerLost
 from docseam.runtime.workers import Workers, seconds_a_page
@@ -24,6 +25,7 @@ from docseam.runtime.workers import Workers, seconds_a_page
 LOOK_SECONDS = 30  # how often a task that takes long asks whether any worker is left
 WORKING = Path("docseam-working")  # like every relative path in a task, under the Dask worker's own folder
 _pools: dict[str, ProcessPool] = {}  # on a Dask worker: they outlive a run, and keep their model loaded
+_leftovers = Leftovers()
 
 
 class Cluster(Workers):
@@ -92,7 +94,7 @@ class Cluster(Workers):
         """Dask blames every task that a dead worker held, so one that it gives up on is tried once more, alone."""
         for slots in (1, self._in_flight):
             with self._holding(slots), self._connected(), suppress(KilledWorker):
-                future = self._client.submit(_run, task, key=(self._group, os.urandom(8).hex()))
+                future = self._client.submit(_run, task, self.scratch, key=(self._group, os.urandom(8).hex()))
                 while True:
                     with suppress(TimeoutError):
                         return bytes(future.result(LOOK_SECONDS))
@@ -159,9 +161,10 @@ class _Carried(WorkerPlugin):
             archive.extractall(Path(worker.local_directory, self.name))
 
 
-def _run(task: Task) -> bytes:
+def _run(task: Task, scratch: Path) -> bytes:
     folder = get_worker().local_directory
-    return _pools.setdefault(folder, ProcessPool(Path(folder) / WORKING, Path(folder))).run(task)
+    with _leftovers.using(folder / scratch):
+        return _pools.setdefault(folder, ProcessPool(Path(folder) / WORKING, Path(folder))).run(task)
 
 
 def _missing(names: list[str]) -> list[str]:
