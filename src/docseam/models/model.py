@@ -77,6 +77,7 @@ class Model(ABC):
 
     record: np.dtype
     glances = False  # whether it decides from a glance at scans
+    same_in_batches = False  # whether a page's record is the same to the last bit, whatever pages come with it
 
     def __init__(self, card: Card) -> None:
         self.card = card

@@ -18,6 +18,7 @@ from docseam.pages.damage import CUT_SHORT, RESAVE, is_cut, is_suspect, mend
 from docseam.pages.limits import check_bytes, check_pages
 
 SUFFIXES = frozenset({".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".webp"})
+PAGE_ERRORS = (pymupdf.mupdf.FzErrorBase, ArithmeticError, LookupError, ValueError)
 
 _KINDS = "a PDF, TIFF, JPEG, PNG, HEIC or WebP file"
 _PASSWORD = "give it with --password-file FILE or in the DOCSEAM_PASSWORD variable"
@@ -69,7 +70,7 @@ def on_page(number: int) -> Iterator[None]:
     """Turn a failure on a page, counted from 0, into a refusal of its file."""
     try:
         yield
-    except (pymupdf.mupdf.FzErrorBase, ArithmeticError, LookupError, ValueError) as error:
+    except PAGE_ERRORS as error:
         raise InputRefused(f"page {number + 1} cannot be read ({error}): save or scan it again") from None
 
 

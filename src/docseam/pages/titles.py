@@ -92,8 +92,8 @@ def _scores(layout: Layout) -> list[float]:
     count = layout.count if layout.count < 16 else min(MOST_ROWS, layout.rows_above(0.5))
     boxes = np.array([layout.left, layout.top, layout.right, layout.height]).T[:count].tolist()
     scores, after_prose = [], False
-    for row, box in enumerate(boxes):
-        prose = box[2] - box[0] > 0.3 and _is_prose(layout, row)
+    for row, (box, running) in enumerate(zip(boxes, _prose(layout, count), strict=True)):
+        prose = box[2] - box[0] > 0.3 and running and not layout.texts[row].isupper()
         scores.append(_score(layout, row, -1.5 * prose - 0.6 * after_prose, *box))
         after_prose |= prose and box[2] - box[0] > 0.6
     return scores
@@ -154,13 +154,12 @@ def _is_bold(font: str) -> bool:
     return bool(BOLD.search(font))
 
 
-def _is_prose(layout: Layout, row: int) -> bool:
-    """Whether a row is long, in small letters, and runs on in the next one."""
-    page = layout.page
-    length = layout.width[row] * page.width / (layout.height[row] * page.height)
-    if length < LONG_ROW or layout.texts[row].isupper() or layout.height[row] > 1.4 * layout.line_height:
-        return False
-    return bool(row + 1 < layout.count and layout.top[row + 1] - layout.bottom[row] < 0.7 * layout.height[row])
+def _prose(layout: Layout, count: int) -> list[bool]:
+    """For each of the first rows, whether it is long, of the usual size, and runs on in the next one."""
+    page, height = layout.page, layout.height
+    long = layout.width * page.width / (height * page.height) >= LONG_ROW
+    runs_on = layout.top[1:] - layout.bottom[:-1] < 0.7 * height[:-1]
+    return [*((long & (height <= 1.4 * layout.line_height))[:-1] & runs_on).tolist(), False][:count]
 
 
 def _may_be_title(layout: Layout, row: int) -> bool:

@@ -21,7 +21,7 @@ Use = tuple[bytes, bytes]  # a name in a content stream, and b"Do" if it is draw
 _USE = re.compile(rb"(/[^\s\0/\[\]<>(){}%]*+)(?:(?:[\s\0]|%[^\r\n]*+)++(Do))?")
 _IMPLIED = {(b"/DefaultGray", b""), (b"/DefaultRGB", b""), (b"/DefaultCMYK", b"")}
 _SCALARS = (Name, String)  # most of what is copied
-_CATEGORIES = ("/Font", "/ExtGState", "/ColorSpace", "/Pattern", "/Shading", "/Properties")
+_CATEGORIES = ("/XObject", "/Font", "/ExtGState", "/ColorSpace", "/Pattern", "/Shading", "/Properties")
 _WHOLE_FILE_TYPES = {"/Catalog", "/Pages", "/Page", "/StructTreeRoot", "/StructElem", "/Thread", "/Bead"}
 _TAG_NUMBERS = ("/StructParent", "/StructParents")
 # Editors' private data can hold the whole file; the others point into the structure tree.
@@ -104,8 +104,9 @@ class Copier:
 
     def take(self, target: Any, source: Any, keys: Iterable[str]) -> Any:
         """Return `target`, given copies of these entries of `source`."""
-        for key in keys:
-            self._set(target, key, self.copy(entry(source, key)))
+        for key in keys if isinstance(source, Dictionary | Stream) else ():
+            if (value := source.get(key)) is not None:
+                self._set(target, key, self.copy(value))
         return target
 
     def destination(self, destination: Any) -> Array | None:
@@ -135,8 +136,8 @@ class Copier:
 
     def resources(self, available: Any, streams: Iterable[Any], also: Iterable[Use] = ()) -> Dictionary:
         """Return the resources that `streams` use. Names not found among them are added to `borrowed`."""
-        tables = {name: entry(available, name) for name in ("/XObject", *_CATEGORIES)}
-        tables = {name: table for name, table in tables.items() if isinstance(table, Dictionary)}
+        listed = available if isinstance(available, Dictionary | Stream) else {}
+        tables = {name: table for name in _CATEGORIES if isinstance(table := listed.get(name), Dictionary)}
         try:
             pending = uses_in(b"\n".join(s.read_bytes() for s in streams if isinstance(s, Stream)))
         except pikepdf.PdfError, pikepdf.DataDecodingError:

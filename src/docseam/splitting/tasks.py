@@ -1,6 +1,7 @@
 """The work on pages that worker processes do."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -10,9 +11,9 @@ import pymupdf
 
 from docseam.errors import TryAgain
 from docseam.models.model import Model, load_model
-from docseam.pages.heading import heading_of
-from docseam.pages.opening import on_page
-from docseam.pages.page import ReadSettings
+from docseam.pages.heading import Heading, heading_of
+from docseam.pages.opening import PAGE_ERRORS, on_page
+from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import look_again, looking
 from docseam.pages.stamps import Stamp, without_stamp
 from docseam.parts.part import REOPEN_EVERY
@@ -57,30 +58,45 @@ class Encoded(NamedTuple):
 
 
 def encode_pages(source: OpenInput, numbers: Sequence[int], saved: Saved, second_look: bool) -> Encoded:
-    """Return the pages as the model and the result need them.
-
-    The model gets them one by one: sums come out a little different in batches, and how pages are shared out must
-    not matter.
-    """
+    """Return the pages as the model and the result need them."""
     model = saved.load()
     settings = model.card.reading
 
-    def encode(source: pymupdf.Page) -> Steps[tuple[np.ndarray, Note, Stamped | None]]:
+    def read(source: pymupdf.Page) -> Steps[tuple[Page, Note, tuple[Stamp, Page] | None]]:
         if second_look:
             page, image = look_again(source, settings), None
         else:
             page, image = yield from looking(source, settings, not model.glances)
         if image is None:
             yield
-        stamp, bare = without_stamp(page, source.number + 1) or (None, page)
-        heading, image = heading_of(bare, image, settings), None  # a fax's date is never its document's
-        yield
-        stamped = stamp and Stamped(stamp, model.encode([bare]), note_of(bare, heading))
-        return model.encode([page]), note_of(page, heading), stamped
+        stamped = without_stamp(page, source.number + 1)
+        note = note_of(page, Heading())
+        if image is None:
+            yield
+        heading = heading_of(stamped[1] if stamped else page, image, settings)  # a fax's date is never its document's
+        return page, note._replace(heading=heading), stamped
 
-    records, notes, stamped = zip(*read_pages(source, numbers, encode), strict=True)
-    joined = np.concatenate(records, dtype=records[0].dtype)  # or NumPy would compare each record's many fields
-    return Encoded(joined, list(notes), {at: own for at, own in enumerate(stamped) if own})
+    pages, notes, stamps = zip(*read_pages(source, numbers, read), strict=True)
+    bare = {at: stamped for at, stamped in enumerate(stamps) if stamped}
+    records = _records(model, [*zip(numbers, pages, strict=True), *((numbers[at], own[1]) for at, own in bare.items())])
+    stamped = {
+        at: Stamped(stamp, records[row : row + 1], note_of(page, notes[at].heading))
+        for row, (at, (stamp, page)) in enumerate(bare.items(), len(pages))
+    }
+    return Encoded(records[: len(pages)], list(notes), stamped)
+
+
+def _records(model: Model, numbered: list[tuple[int, Page]]) -> np.ndarray:
+    """How pages are shared out must not matter, so most models get them one by one."""
+    if model.same_in_batches:
+        with suppress(*PAGE_ERRORS):  # the page is found below
+            return model.encode([page for _, page in numbered])
+    records = []
+    for number, page in numbered:
+        beat(f"page {number + 1}")
+        with on_page(number):
+            records.append(model.encode([page]))
+    return np.concatenate(records, dtype=records[0].dtype)  # or NumPy would compare each record's many fields
 
 
 def page_texts(source: OpenInput, numbers: Sequence[int], settings: ReadSettings) -> list[dict[str, Any]]:

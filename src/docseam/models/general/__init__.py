@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save
 from docseam.models.general.features import general_features, slip_sheets
 from docseam.models.general.network import network_odds
 from docseam.models.model import UNKNOWN, Card, Verdict, chance_of_cuts, logit, sigmoid
-from docseam.models.seams.description import DESCRIPTION, describe, rare_sketch
+from docseam.models.seams.description import DESCRIPTION, describe_all, rare_sketch
 from docseam.models.seams.model import SeamModel
 from docseam.models.seams.pairs import Pages, feature_rows
 from docseam.models.seams.terms import Terms, terms_of, weighed
@@ -67,13 +67,14 @@ class Generalist:
 
 class General(SeamModel):
     record = RECORD
+    same_in_batches = True
 
     def __init__(self, card: Card, generalist: Generalist) -> None:
         super().__init__(card)
         self.generalist = generalist
 
     def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
-        records["description"] = [describe(page.layout) for page in pages]
+        records["description"] = describe_all([page.layout for page in pages])
         self.generalist.complete(records["description"], [terms_of(page.layout) for page in pages])
 
     def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:

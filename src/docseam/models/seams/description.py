@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -40,6 +40,17 @@ REFERENCE = re.compile(r"\b(?=[\w./-]*\d\d)\w[\w./-]{3,}\w")
 
 def describe(layout: Layout) -> tuple:
     """Return one DESCRIPTION, with zeros in the fields that need a model."""
+    return describe_all([layout])[0]
+
+
+def describe_all(layouts: Sequence[Layout]) -> list[tuple]:
+    """Return each page's DESCRIPTION. Taking one step at a time for all of them keeps its code in the cache."""
+    steps = [list(map(step, layouts)) for step in (cues_of, _sets, details_of)]
+    return [(cues, *sets, *details, 0, 0, 0) for cues, sets, details in zip(*steps, strict=True)]
+
+
+def _sets(layout: Layout) -> tuple:
+    """The fields between the cues and the details."""
     head, footer = layout.text(layout.head), layout.text(layout.foot)
     header = layout.text(range(min(layout.count, max(2, layout.body.start))))
     fonts: dict[str, int] = defaultdict(int)
@@ -65,7 +76,7 @@ def describe(layout: Layout) -> tuple:
     grid = (rows[:, 0::3] + rows[:, 1::3] + rows[:, 2::3]) // 9
     sketches = sketches_of({name: hashed(members) for name, members in sets.items()}, SKETCHES)
     font = zlib.crc32(main.encode())
-    return cues_of(layout), *layout.numbers, _items(layout), font, grid, *sketches, *details_of(layout), 0, 0, 0
+    return *layout.numbers, _items(layout), font, grid, *sketches
 
 
 def rare_sketch(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
