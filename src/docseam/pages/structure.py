@@ -77,7 +77,7 @@ def _hashes(page: pymupdf.Page) -> tuple[int, ...]:
 def _opening(page: pymupdf.Page, objects: range) -> str:
     """Each program starts a page's content with operators of its own."""
     first = next((xref for xref in page.get_contents() if xref in objects), None)
-    pdf, start = mupdf.pdf_specifics(page.parent.this), bytearray(4 * OPENING_BYTES)
+    pdf, start = mupdf.PdfDocument(page.parent.this), bytearray(4 * OPENING_BYTES)
     if not (first and mupdf.pdf_obj_num_is_stream(pdf, first)):
         return ""
     # PyMuPDF's own call would inflate all of the stream.
