@@ -8,6 +8,7 @@ means that it was delivered, whether or not another program has taken it away si
 import os
 import shutil
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +29,7 @@ from docseam.splitting.route import NewFolder
 
 HASH_LENGTHS = (8, 16, 64)  # a longer one is used only if a name is taken
 LOCK_SECONDS = 5
+INDEX_PAUSE = 4  # times as long as writing the index took, which grows with every delivery
 
 
 class Outbox:
@@ -44,7 +46,7 @@ class Outbox:
         self._stage = self._stages[0]
         self._sole_user = FileLock(self._own / "lock", thread_local=False)
         self._committing = threading.Lock()
-        self._indexed = False
+        self._indexed, self._index_due = False, 0.0
 
     def __enter__(self) -> Self:
         private_folder(self.workspace / REVIEW)
@@ -114,10 +116,12 @@ class Outbox:
         with writing_to(self.out), self._committing:
             for staged in [path for stage in self._stages for path in stage.glob("[0-9a-f]" * 32)]:
                 self._publish(staged)
-            indexed, self._indexed = self._indexed, True
+            if self._indexed or not self.index or time.monotonic() < self._index_due:
+                return
+            self._indexed, start = True, time.thread_time()
         try:
-            if self.index and not indexed:
-                self._write_index()
+            self._write_index()
+            self._index_due = time.monotonic() + INDEX_PAUSE * (time.thread_time() - start)
         except BaseException:
             self._indexed = False
             raise
