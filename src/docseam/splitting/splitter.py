@@ -25,6 +25,7 @@ from docseam.splitting.route import NewFolder, Route
 from docseam.splitting.spreading import Progress, map_files
 from docseam.splitting.tasks import Saved
 
+FEW_PAGES = 500  # copying fewer does not repay starting processes
 _ONE_WRITER = threading.Lock()  # PyMuPDF is not thread-safe
 
 
@@ -56,8 +57,7 @@ class Split(Result):
                 unpacked = Path(scratch, "members", file.member.unpacked.name)
                 file = file._replace(member=file.member._replace(unpacked=unpacked))
             entry = Entry(out.absolute(), place, file, wanted, overwrite, self.model, version)
-            # Only OCR repays starting processes.
-            with Workers() if wanted.searchable else InProcess(Path(scratch)) as workers:
+            with Workers() if wanted.searchable or self.pages > FEW_PAGES else InProcess(Path(scratch)) as workers:
                 route = Route(file, password, entry, 2 * workers.count)
                 result = route.write(workers, Result(**_fields(self)), reading).under(out)
             add(result)
