@@ -136,8 +136,10 @@ class Copier:
 
     def resources(self, available: Any, streams: Iterable[Any], also: Iterable[Use] = ()) -> Dictionary:
         """Return the resources that `streams` use. Names not found among them are added to `borrowed`."""
-        listed = available if isinstance(available, Dictionary | Stream) else {}
-        tables = {name: table for name in _CATEGORIES if isinstance(table := listed.get(name), Dictionary)}
+        listed: Any = available if isinstance(available, Dictionary | Stream) else {}
+        tables: dict[str, Any] = {
+            name: table for name in _CATEGORIES if isinstance(table := listed.get(name), Dictionary)
+        }
         try:
             pending = uses_in(b"\n".join(s.read_bytes() for s in streams if isinstance(s, Stream)))
         except pikepdf.PdfError, pikepdf.DataDecodingError:
