@@ -145,6 +145,19 @@ def test_a_part_looks_the_same_and_holds_nothing_of_other_pages(split, ranges):
     assert warnings == []
 
 
+@pytest.mark.parametrize("way", ["private", "note", "form"])
+def test_a_font_brings_nothing_of_other_pages(split, way):
+    pdf = tangled()
+    shared = pdf.Root.Pages.Resources
+    stray = {
+        "private": Dictionary(PieceInfo={"/X": "SECRET3"}),
+        "note": Dictionary(Subtype=Name.Text, Rect=BOX, Contents="SECRET3"),
+        "form": pdf.make_stream(b"", Subtype=Name.Form, Resources=shared),
+    }
+    shared.Font.F.Further = pdf.make_indirect(pikepdf.Array([pdf.make_indirect(stray[way])]))
+    assert secrets_in(split(pdf, (1, 1))[0][0]) == {1}
+
+
 @pytest.mark.parametrize("lock", [None, pikepdf.Encryption(owner="boss", R=4)])
 def test_a_part_too_large_for_memory_is_as_clean(split, monkeypatch, lock):
     monkeypatch.setattr(assembly, "_HELD_BYTES", 0)

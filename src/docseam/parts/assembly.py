@@ -101,7 +101,7 @@ class PartWriter:
         share = self.source.pdf.stat().st_size * len(part.pages) / self.source.pages
         in_place = share > _HELD_BYTES
         with self._blank(in_place) as out:
-            copier = Copier(out, self.navigation.resolve, in_place, font_bytes=share)
+            copier = Copier(self.pdf, out, self.navigation.resolve, in_place, font_bytes=share)
             pdfa = self._assemble(copier, part)
             if copier.unpruned:
                 self.warnings.add(UNPRUNED_WARNING)

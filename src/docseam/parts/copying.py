@@ -12,7 +12,7 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream, String
 
-from docseam.parts.fonts import Program, trimmed
+from docseam.parts.fonts import LEAST_BYTES, Program, trimmed
 
 Key = tuple[int, int]
 Use = tuple[bytes, bytes]  # a name in a content stream, and b"Do" if it is drawn as an XObject
@@ -26,6 +26,11 @@ _WHOLE_FILE_TYPES = {"/Catalog", "/Pages", "/Page", "/StructTreeRoot", "/StructE
 _TAG_NUMBERS = ("/StructParent", "/StructParents")
 # Editors' private data can hold the whole file; the others point into the structure tree.
 _NEVER = {"/PieceInfo", "/SD", *_TAG_NUMBERS}
+# Every name for which the copier does more than copy.
+_NEEDS_CARE = {*_WHOLE_FILE_TYPES, *_NEVER, "/Parent", "/FT", "/Kids", "/Rect", "/GoTo", "/Dest", "/OCG"}
+_NEEDS_CARE |= {"/CharProcs", "/Form", "/BBox", "/Resources"}
+_CARE = re.compile(f"/(?:{'|'.join(sorted(name[1:] for name in _NEEDS_CARE))}) ".encode())
+_REFERENCE = re.compile(rb" (\d{1,9}) (\d{1,5}) R")
 
 
 def entry(holder: Any, *path: str) -> Any:
@@ -74,9 +79,14 @@ class Copier:
     """
 
     def __init__(
-        self, out: pikepdf.Pdf, resolve: Callable[[Any], list[Any] | None], in_place: bool, font_bytes: float
+        self,
+        source: pikepdf.Pdf,
+        out: pikepdf.Pdf,
+        resolve: Callable[[Any], list[Any] | None],
+        in_place: bool,
+        font_bytes: float,
     ) -> None:
-        self.out, self._in_place, self._font_bytes = out, in_place, font_bytes
+        self._source, self.out, self._in_place, self._font_bytes = source, out, in_place, font_bytes
         self._programs: dict[Program, Stream] = {}
         self.copies: dict[Key, Any] = {}
         self.layers: dict[Key, Object] = {}
@@ -186,6 +196,8 @@ class Copier:
         if action == "/GoTo":
             target = self.destination(source.get("/D"))
             return None if target is None else Dictionary(S=Name.GoTo, D=target)
+        if kind == "/Font" and source.is_indirect and not self._in_place and _is_plain(self._source, source.objgen):
+            return self._remember(source, self.out.copy_foreign(source))  # in a third of the time
         copy = self.reserve(source) if source.is_indirect else Dictionary()
         if kind == "/OCG":
             self.layers[source.objgen] = copy
@@ -232,6 +244,24 @@ class Copier:
     def _set(target: Any, key: Any, value: Any) -> None:
         if value is not None:
             target[key] = value
+
+
+def _is_plain(pdf: pikepdf.Pdf, key: Key) -> bool:
+    """Whether all that an object leads to needs only copying, and is small enough to stay in memory."""
+    pending, seen = {key}, set()
+    while pending:
+        seen.add(key := pending.pop())
+        item: Any = pdf.get_object(key)
+        if isinstance(item, Stream):
+            if not 0 <= (item := item.stream_dict).get_int("/Length", -1) <= LEAST_BYTES:
+                return False
+            seen.add(item.get_raw("/Length").objgen)
+        # A number or a name that is an object of its own is written out in its place.
+        if not isinstance(item, Dictionary | Array) or _CARE.search(text := item.unparse(resolved=True)):
+            return False
+        if b" R" in text:
+            pending |= {(int(number), int(age)) for number, age in _REFERENCE.findall(text)} - seen
+    return True
 
 
 def _name(token: bytes) -> Any:
