@@ -45,9 +45,7 @@ def mark(seen: np.ndarray, starts: np.ndarray, rng: random.Random) -> None:
         _number_documents(seen, starts, rng)
     if rng.random() < 0.1:  # a line of print on every page
         sketch, line = rng.choice([("crown", "header"), ("hem", "footer")])
-        for name, bits in ((sketch, 24), (line, 4), ("rows", 1)):
-            for _ in range(bits):
-                seen[name][:, rng.randrange(4)] |= np.uint64(1 << rng.randrange(64))
+        _share_bits(seen, slice(None), {sketch: 24, line: 4, "rows": 1}, rng)
     if chance < REPRINTED + 0.15:  # printed again, or redacted, by one program
         seen["traits"][:, 1:4] = np.minimum(seen["traits"][:, 1:4], 1)
     if chance < REPRINTED:
@@ -68,12 +66,37 @@ def number_pages(seen: np.ndarray, first: int, rng: random.Random) -> None:
     total = max(0, running[-1]) * (kind == NAMED and rng.random() < 0.7)
     shown = (running > 0) & (np.array([rng.random() for _ in running]) >= missed)
     seen["edge_numbers"][shown, :, -1] = np.stack(np.broadcast_arrays(running, total, kind, foot), axis=1)[shown]
+    _add_outer_row(seen, shown, foot, kind == NAMED, rng)
     if kind == BARE:
         seen["stamps"][shown, int(foot), rng.randrange(3)] = 1 + running[shown]
         seen["bare"][shown] = np.stack([running, seen["bare"][:, 0]], axis=1)[shown]
     else:
         shown &= (seen["out_of"] == 0) | bool(total)
         seen["number"][shown], seen["out_of"][shown] = running[shown], total
+
+
+def _add_outer_row(seen: np.ndarray, shown: np.ndarray, foot: bool, worded: bool, rng: random.Random) -> None:
+    """A page's number becomes its outermost row. Pages then match there to a hair, though their documents differ."""
+    cues, draws = dict(zip(CUES, seen["cues"].T, strict=True)), np.random.default_rng(rng.getrandbits(32))
+    width, top = 0.1 if worded else 0.012, rng.uniform(0.9, 0.97) if foot else rng.uniform(0.02, 0.06)
+    left = rng.choice([0.1, 0.5 - width / 2, 0.5 - width / 2, 0.9 - width])
+    jitter = cues["ocr"][shown, None] * draws.normal(0, 0.003, (shown.sum(), 3))
+    seen["edges"][shown, int(foot)] = np.array([left, left + width, top]) + jitter
+    sketch, line = ("hem", "footer") if foot else ("crown", "header")
+    seen[sketch][shown] &= draws.integers(0, 2**64, seen[sketch][shown].shape, np.uint64)  # one of two rows is left
+    if worded:
+        _share_bits(seen, shown, {sketch: rng.choice([4, 8, 30]), line: rng.choice([1, 4]), "rows": 1}, rng)
+    if foot:
+        cues["footer"][shown] = np.hypot(cues["footer"][shown], 1)
+    else:
+        cues["first_top"][shown] = top
+
+
+def _share_bits(seen: np.ndarray, pages: np.ndarray | slice, counts: dict[str, int], rng: random.Random) -> None:
+    """Give the pages so many new members in common in each sketch."""
+    for name, bits in counts.items():
+        for _ in range(bits):
+            seen[name][pages, rng.randrange(4)] |= np.uint64(1 << rng.randrange(64))
 
 
 def _number_documents(seen: np.ndarray, starts: np.ndarray, rng: random.Random) -> None:
