@@ -2,6 +2,7 @@ import json
 import pickle
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,10 @@ from writing import BLANK, PAPER, TYPES, document, page_of, varied_files
 
 from docseam.models.model import UNKNOWN, load_model
 from docseam.models.seams.description import describe
+from docseam.models.seams.terms import terms_of
+from docseam.models.stream.features import TypedPages
+from docseam.models.stream.habits import LONGEST, Habits
+from docseam.models.stream.naming import Naming
 from docseam.pages.page import Line, Page
 
 
@@ -51,6 +56,50 @@ def test_a_stranger_is_cut_out_called_unknown_and_flagged(model):
     best, second = verdict.likely_types.T
     assert best[[0, 2]].tolist() == verdict.types[[0, 2]].tolist()
     assert best[1] != UNKNOWN and (best != second).all()
+
+
+def test_a_page_is_near_the_exemplars_of_its_own_type_only(model):
+    firsts = model.encode([document(kind, 100)[0] for kind in (*model.card.types, "deed")])["page"]
+    own = np.eye(len(TYPES) + 1, len(TYPES), dtype=bool)
+    assert firsts["nearest"][own].min() > -2 > firsts["nearest"][~own].max()
+
+
+def test_a_title_names_a_type_by_the_words_that_only_its_name_has():
+    naming = Naming(["meeting_agenda", "Meeting minutes", "invoices"])
+
+    def named(title):
+        return naming(terms_of(page_of([title, *["some running text"] * 20], "").layout)).tolist()
+
+    assert named("Minutes of the meeting") == [0.5, 3, 0]
+    assert named("Your invoice") == [0, 0, 1]
+    assert named("Deed of sale") == [0, 0, 0]
+
+
+def test_a_doubtful_cut_is_settled_by_the_lengths_of_the_type_and_by_the_file_s_other_runs(model):
+    def odds(kinds, likely_length):
+        """Of the last cut, which the scorers leave even."""
+        pages = TypedPages([model.encode([document(kind, 100)[0] for kind in kinds])["page"]], None)
+        lengths = np.full((len(TYPES), LONGEST), 0.1)
+        lengths[:, likely_length - 1] = 0.9
+        scorers = SimpleNamespace(odds=lambda *_: np.array([9.0] * (len(kinds) - 1) + [0]))
+        return Habits(lengths, np.array([0.4])).odds(pages, scorers)[-1]
+
+    assert odds(["lease"] * 2, 1) > 0 > odds(["lease"] * 2, 2)
+    assert odds(["lease"] * 8, 1) > odds(["lease"] * 2, 1) + 0.5
+    assert odds(["invoice", "minutes"] * 3 + ["lease"] * 2, 1) < odds(["lease"] * 2, 1) - 0.5
+
+
+def test_strangers_in_a_file_make_its_other_documents_less_sure(model):
+    def confidence(*others):
+        verdict = split(model, [document("lease", 100), *(document(kind, 101) for kind in others)])[2]
+        return model.card.calibration(verdict.evidence)[0]
+
+    assert confidence("invoice", "minutes", "invoice") > confidence("invoice", "deed", "will")
+
+
+def test_a_page_s_record_does_not_depend_on_the_pages_encoded_with_it(model):
+    pages = varied_files()[0]
+    assert model.encode(pages).tobytes() == b"".join(model.encode([page]).tobytes() for page in pages)
 
 
 def test_a_doubtful_cut_lowers_confidence(model):

@@ -13,7 +13,7 @@ from docseam.errors import UsageError
 from docseam.pages.page import Page, ReadSettings, read_settings
 from docseam.runtime.files import read_json, write_json
 
-FORMAT = 2  # a `stream` of format 1 has a generalist of its own, in place of a copy of `general`
+FORMAT = 3  # `stream` gained its copy of `general` in format 2, and its exemplars and habits in format 3
 CARD = "model.json"
 FAMILIES = {
     "svm": ("svm",),

@@ -1,5 +1,6 @@
 """The thesis's TF-IDF features, the same in training and in splitting."""
 
+import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -40,6 +41,11 @@ def word_counts(page: Page, counting: Counting = "words") -> Mapping[str, float]
     return dict(counts)
 
 
+def rarity(holding: int, pages: int) -> float:
+    """Return the smoothed inverse document frequency of a term that so many of all pages hold."""
+    return round(math.log((1 + pages) / (1 + holding)) + 1, 5)
+
+
 class Vocabulary:
     def __init__(self, idf: Mapping[str, float], counting: Counting = "words") -> None:
         if counting not in COUNTINGS:
@@ -77,8 +83,7 @@ class Vocabulary:
             in_documents.update(seen)
         shared = [term for term in total if in_documents[term] >= min_documents]
         chosen = sorted(sorted(shared, key=lambda term: (-total[term], term))[:size])
-        idf = {term: round(float(np.log((1 + pages) / (1 + in_pages[term]))) + 1, 5) for term in chosen}
-        return cls(idf, counting)
+        return cls({term: rarity(in_pages[term], pages) for term in chosen}, counting)
 
     def weigh(self, counts: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
         """Return the positions and values of a sparse vector of length 1."""

@@ -1,6 +1,7 @@
 """The default model. It weighs the evidence on both sides of each cut, and types whole documents."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,15 @@ from safetensors.numpy import load_file
 
 from docseam.models import general
 from docseam.models.model import Card, Verdict
-from docseam.models.seams.description import describe, rare_sketch
+from docseam.models.seams.description import describe_all, rare_sketch
 from docseam.models.seams.model import SeamModel
-from docseam.models.seams.terms import dense_of, terms_of, weighed
+from docseam.models.seams.terms import Terms, dense_of, terms_of, weighed
+from docseam.models.stream import earlier, novelty
 from docseam.models.stream.decoding import decode
+from docseam.models.stream.exemplars import Exemplars
 from docseam.models.stream.features import GENERAL_ODDS, TypedPages, record_type
+from docseam.models.stream.habits import Habits
+from docseam.models.stream.naming import Naming
 from docseam.models.stream.scorers import CutScorers
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import Page
@@ -22,30 +27,48 @@ WEIGHTS, NAMES = "stream.safetensors", "stream.json"
 
 
 class Stream(SeamModel):
+    same_in_batches = True
+
     def __init__(self, card: Card, folder: Path) -> None:
         super().__init__(card)
         names, self.arrays = read_json(folder / NAMES), load_file(folder / WEIGHTS)
         self.vocabularies = [Vocabulary(idf) for idf in names["vocabularies"]]
         self.scorers = CutScorers.of(names["features"], self.arrays)
-        self.record = record_type(len(card.types))
+        self.record, self.naming = record_type(len(card.types)), Naming(card.types)
         # It keeps the `general` that it was trained on, so that an upgrade changes no answer. Format 1 has none.
         self.generalist = general.Generalist.load(folder) if GENERAL_ODDS in names["features"] else None
+        recent = "habits.lengths" in self.arrays  # of format 3
+        self.exemplars = Exemplars.of(self.arrays) if recent else None
+        self.habits = Habits.of(self.arrays) if recent else None
 
     def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
+        records["description"] = describe_all([page.layout for page in pages])
         every = [terms_of(page.layout) for page in pages]
-        for number, (page, terms) in enumerate(zip(pages, every, strict=True)):
-            positions, values = weighed(self.vocabularies, terms)
-            records[number] = describe(page.layout), values @ self.arrays["words"][positions]
-            records["description"]["rare"][number] = rare_sketch(terms[0], self.vocabularies[0])
         if self.generalist:
             self.generalist.complete(records["description"], every)
-        records["scores"] += dense_of(records["description"]) @ self.arrays["dense"] + self.arrays["bias"]
+        self.score(records, every)
+
+    def score(self, records: np.ndarray, every: Sequence[Terms]) -> None:
+        """Fill in the fields of described pages that rest on the archive."""
+        for record, terms, dense in zip(records, every, dense_of(records["description"]), strict=True):
+            positions, values = weighed(self.vocabularies, terms)
+            record["scores"] = values @ self.arrays["words"][positions]
+            record["scores"] += dense @ self.arrays["dense"] + self.arrays["bias"]
+            record["description"]["rare"] = rare_sketch(terms[0], self.vocabularies[0])
+            if self.exemplars:
+                text = values[positions < len(self.vocabularies[0])]
+                record["known"], record["named"] = text @ text / self.arrays["usually_known"][0], self.naming(terms)
+                record["nearest"] = self.exemplars.nearest(self.exemplars.folded(positions, values))[0]
 
     def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:
         if not files:
             return []
         pages = TypedPages(files, self.generalist)
-        return decode(pages, self.scorers.odds(pages), self.arrays["stranger"], len(self.card.types))
+        if self.habits:
+            odds, judge = self.habits.odds(pages, self.scorers), novelty.judge
+        else:
+            odds, judge = self.scorers.odds(pages, earlier.specialist_share(pages)), earlier.judge
+        return decode(pages, odds, partial(judge, self.arrays["stranger"]), len(self.card.types))
 
 
 load = Stream

@@ -1,43 +1,30 @@
 """From each page's odds of a cut to whole documents, with their types and the evidence for them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from docseam.models.model import UNKNOWN, Verdict, best_two, chance_of_cuts, logit, sigmoid
 from docseam.models.stream.features import TypedPages
 
-STRANGENESS = ("top", "margin", "best_page", "pages")
-PAGE_DECAY = 1.2  # the nth page counts 1 / n**PAGE_DECAY towards its document's type
-# Past these values a score says no more, so that a straight line can be fitted to it.
-HIGH_SCORE, WIDE_MARGIN, CLEAR_MARGIN = 0.9, 0.7, 0.3
+# Past these values a sign says no more, so that a straight line can be fitted to it.
+WIDE_MARGIN, CLEAR_MARGIN = 0.7, 0.3
 SURE_CUTS, SURELY_KNOWN, SURELY_STRANGE = 4, 6, 3  # log-odds
 SUSPICION = 2  # log-odds added to a neighbour's strangeness, so that a near miss counts too
+# From documents' first pages to their scores for each type, and their log-odds of being of none.
+Judge = Callable[[TypedPages, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
-def type_scores(pages: TypedPages, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each document's score for each type, and its row of STRANGENESS. The first page says most."""
-    lengths = np.diff(starts, append=len(pages.index))
-    weights = 1 / (1 + pages.index - np.repeat(starts, lengths)) ** PAGE_DECAY
-    pooled = np.add.reduceat(pages.types * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
-    second, top = np.sort(pooled, axis=1)[:, -2:].T
-    signs = {
-        "top": np.minimum(top, HIGH_SCORE),
-        "margin": np.minimum(top - second, WIDE_MARGIN),
-        "best_page": np.minimum(np.maximum.reduceat(pages.types.max(axis=1), starts), 1),
-        "pages": np.log(lengths) / 4,
-    }
-    return pooled, np.stack([signs[name] for name in STRANGENESS], axis=1)
-
-
-def decode(pages: TypedPages, odds: np.ndarray, stranger: np.ndarray, types: int) -> list[Verdict]:
-    """Return each file's verdict. `stranger` holds the weights and bias of the odds of an untrained type."""
+def decode(pages: TypedPages, odds: np.ndarray, judge: Judge, types: int) -> list[Verdict]:
+    """Return each file's verdict."""
     chance = np.where(pages.has(-1), sigmoid(odds), 1.0)
     starts = np.flatnonzero(chance > 0.5)
     lengths = np.diff(starts, append=len(chance))
-    scores, signs = type_scores(pages, starts)
-    strange = signs @ stranger[:-1] + stranger[-1]
+    scores, strange = judge(pages, starts)
     kinds = np.where(strange > 0, UNKNOWN, np.minimum(scores.argmax(axis=1), types - 1))
     strange_around = pages.local_mean(np.repeat(sigmoid(strange + SUSPICION), lengths))[starts]
-    margin, cut_odds = signs[:, STRANGENESS.index("margin")], logit(chance_of_cuts(chance, starts))
+    second, top = np.sort(scores, axis=1)[:, -2:].T
+    margin, cut_odds = np.minimum(top - second, WIDE_MARGIN), logit(chance_of_cuts(chance, starts))
     evidence = np.stack(list(_evidence(cut_odds, kinds != UNKNOWN, strange, strange_around, margin).values()), axis=1)
     page_types = np.repeat(kinds, lengths)
     verdicts = []

@@ -10,11 +10,26 @@ from docseam.models.seams.pairs import Features, Pages, dot, prefixed, rarities,
 
 FIRST, LAST, UNTYPED, BY_TYPE = 0, 1, 2, slice(3, None)  # in a record's scores
 GENERAL_ODDS = "general.odds"
+REACH = 100  # pages to each side that show what a file is like
+
+
+def scores_type(types: int) -> np.dtype:
+    """Return the fields of a page's record that rest on an archive of so many types."""
+    width = max(2, types)
+    return np.dtype(
+        [
+            ("scores", np.float32, 3 + 3 * width),
+            ("nearest", np.float32, width),  # its likeness to each type's exemplars
+            ("named", np.float32, width),  # whether its head names each type
+            ("known", np.float32),  # the share of its words in the vocabulary, where 1 is a usual first page's
+        ]
+    )
 
 
 def record_type(types: int) -> np.dtype:
     """Return the record of a page for a model of so many types."""
-    return np.dtype([("description", DESCRIPTION), ("scores", np.float32, 3 + 3 * max(2, types))])
+    scores = scores_type(types)
+    return np.dtype([("description", DESCRIPTION), *((name, scores[name]) for name in scores.names or ())])
 
 
 def by_type(scores: np.ndarray) -> list[np.ndarray]:
@@ -31,6 +46,14 @@ class TypedPages(Pages):
         self.scores = np.ascontiguousarray(self.records["scores"])
         self.types = by_type(self.scores)[0]
         self.familiarity = np.maximum(self.types.max(axis=1), self.scores[:, UNTYPED])
+
+    def rate_among_others(self, places: np.ndarray, values: np.ndarray, usual: float, steadiness: float) -> np.ndarray:
+        """Return for each page the mean of the values at other places nearby, and of `steadiness` usual ones."""
+        own = np.zeros((len(self.index), 2))
+        own[places, 0], own[places, 1] = values, 1
+        within = np.minimum(self.high, self.index + REACH + 1) - np.maximum(self.low, self.index - REACH)
+        total, count = (self.local_mean(own, REACH) * within[:, None] - own).T
+        return (total + steadiness * usual) / (count + steadiness)
 
 
 def cut_features(pages: TypedPages) -> Features:
@@ -73,6 +96,7 @@ def _roles(pages: TypedPages) -> Features:
     later, opening = types - openings, openings.max(axis=1)
     opens, closes = dot(openings - later, likely), pages.at(dot(2 * endings - types, likely), -1)
     goes_on = dot(later, pages.at(likely, -1))
+    nearest = dot(pages.records["nearest"], likely)
     found = {
         "opens": opens,
         "closes": closes,
@@ -83,5 +107,8 @@ def _roles(pages: TypedPages) -> Features:
         "ending": pages.at(endings.max(axis=1), -1),
         "unfinished": pages.at((types - endings).max(axis=1), -1),
         "balance": opening - goes_on + closes,
+        "nearest": nearest,
+        "nearest_rise": nearest - pages.at(nearest, -1),
+        "named": dot(pages.records["named"], likely),
     }
     return prefixed("roles", found)

@@ -9,8 +9,8 @@ from docseam.models.seams.pairs import feature_rows
 from docseam.models.seams.trees import Trees
 from docseam.models.stream.features import TypedPages, cut_features
 
-# Between these levels of familiarity both scorers count. The weaker generalist of format 1 gives way sooner.
-LEVELS, FORMAT_1_LEVELS = (0.65, 0.9), (0.4, 0.68)
+STRANGE, FAMILIAR = 0.63, 0.83  # between these levels of familiarity both scorers count
+WIDE, NARROW, LEEWAY = 25, 8, 0.2  # pages to each side; how much less familiar the nearer ones may be
 
 
 class CutScorers(NamedTuple):
@@ -18,13 +18,14 @@ class CutScorers(NamedTuple):
     specialist: Trees
     generalist: Trees  # it passes on the odds of `general`; in format 1 it is a logistic model of its own
 
-    def odds(self, pages: TypedPages) -> np.ndarray:
-        """Return the log-odds of a cut before each page."""
+    def odds(self, pages: TypedPages, trust: np.ndarray) -> np.ndarray:
+        """Return the log-odds of a cut before each page. `trust` is the specialist's share in each."""
         if not pages.has(-1).any():  # a file of one page has no seam to score
             return np.zeros(len(pages.index))
-        rows, trust = feature_rows(cut_features(pages), self.features), specialist_share(pages)
-        odds, doubted = trust * self.specialist.odds(rows), trust < 1
-        odds[doubted] += (1 - trust[doubted]) * self.generalist.odds(rows[doubted])
+        rows, odds = feature_rows(cut_features(pages), self.features), np.zeros(len(trust))
+        for scorer, share in ((self.specialist, trust), (self.generalist, 1 - trust)):
+            counts = share > 0
+            odds[counts] += share[counts] * scorer.odds(rows[counts])
         return odds
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -38,8 +39,6 @@ class CutScorers(NamedTuple):
 
 
 def specialist_share(pages: TypedPages) -> np.ndarray:
-    """Return how much the specialist counts at each seam. Mostly the pages around decide: it has met lone strangers."""
-    known = pages.familiarity
-    level = 0.3 * np.maximum(known, pages.at(known, -1)) + 0.7 * pages.local_mean(known, 8)
-    strange, familiar = LEVELS if pages.generalist else FORMAT_1_LEVELS
-    return np.clip((level - strange) / (familiar - strange), 0, 1)
+    """Return how much the specialist counts at each seam. It has met lone strangers, but no other office's bundle."""
+    wide, narrow = (pages.local_mean(pages.familiarity, reach) for reach in (WIDE, NARROW))
+    return np.clip((np.minimum(wide, narrow + LEEWAY) - STRANGE) / (FAMILIAR - STRANGE), 0, 1)

@@ -65,23 +65,24 @@ def _kinships(kind: str, group: str) -> list[tuple]:
 def assemble(
     examples: Examples,
     views: Views,
-    strangers: float,
+    strangers: Sequence[float],
     marked: bool,
     orders: Sequence[Sequence[int]],
     rng: random.Random,
 ) -> Bundles:
-    """Return the files, each as it might have arrived. A share of documents is scored as if of an untrained type."""
+    """Return the files, each as it might have arrived. In each, one of the shares of `strangers` has no known type."""
     files, starts, documents, strange = [], [], [], []
+    record = record_type(views.familiar["named"].shape[1])
     for order in orders:
         way = rng.choices(["native", "rescanned", "mixed"], [5, 3, 2])[0]
         rows = [examples.versions[member][_version(examples.versions[member], way, rng)] for member in order]
         joined = np.concatenate(rows)
-        file = np.zeros(len(joined), record_type(views.familiar.shape[1] // 3 - 1))
-        file["description"], file["scores"] = examples.descriptions[joined], views.familiar[joined]
-        lengths = list(map(len, rows))
-        strange.append(np.repeat([views.strange is not None and rng.random() < strangers for _ in rows], lengths))
+        lengths, scores, share = list(map(len, rows)), views.familiar[joined], rng.choice(strangers)
+        strange.append(np.repeat([views.strange is not None and rng.random() < share for _ in rows], lengths))
         if views.strange is not None:
-            file["scores"][strange[-1]] = views.strange[joined[strange[-1]]]
+            scores[strange[-1]] = views.strange[joined[strange[-1]]]
+        file = np.zeros(len(joined), record)
+        file["description"], file[list(scores.dtype.names or ())] = examples.descriptions[joined], scores
         if way == "rescanned":
             one_scanner(file["description"], rng)
         starts.append(np.concatenate([own == own[0] for own in rows]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -9,12 +10,12 @@ from sklearn.linear_model import LogisticRegression
 from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
 from docseam.evaluation.protocols import type_positions
 from docseam.models.model import UNKNOWN, Calibration, Card, sigmoid
-from docseam.models.stream.decoding import STRANGENESS, decode, type_scores
+from docseam.models.stream.decoding import decode
+from docseam.models.stream.novelty import EXPECTED_STRANGERS, STRANGENESS, judge, strangeness
 from docseam.training.calibration import fit_calibration, review_level
 from docseam.training.stream.cuts import Trial
 from docseam.training.stream.examples import Examples
 
-EXPECTED_STRANGERS = 0.03  # the share of documents expected to be of no trained type
 ALLOWANCE, LARGE_ARCHIVE = 0.6, 500  # the share more errors that trials may show, from so many documents
 LOWEST_SCORE, STEEPNESS = 0.5, 20  # the rule when there are too few types to leave some out
 
@@ -25,18 +26,19 @@ def fit_stranger(examples: Examples, trials: Sequence[Trial], card: Card) -> np.
     if not card.types:
         weights[-1] = STEEPNESS
         return weights
-    typed, signs, strange = (examples.documents["type"] != "").to_numpy(), [], []
+    typed, signs, strange, rarity = (examples.documents["type"] != "").to_numpy(), [], [], []
+    duplicates = examples.documents.groupby("cluster")["cluster"].transform("size").to_numpy()
     for trial in trials:
         starts = np.flatnonzero(trial.bundles.starts)
         own = typed[trial.bundles.documents[starts]]
-        signs.append(type_scores(trial.bundles.pages, starts)[1][own])
+        signs.append(strangeness(trial.bundles.pages, starts)[1][own])
         strange += trial.bundles.strange[starts][own].tolist()
+        rarity += (1 / duplicates[trial.bundles.documents[starts][own]]).tolist()
     if not any(strange):
         weights[STRANGENESS.index("top")], weights[-1] = -STEEPNESS, STEEPNESS * LOWEST_SCORE
         return weights
-    share = np.where(
-        strange, EXPECTED_STRANGERS / sum(strange), (1 - EXPECTED_STRANGERS) / (len(strange) - sum(strange))
-    )
+    totals = np.bincount(strange, rarity)
+    share = np.where(strange, EXPECTED_STRANGERS / totals[1], (1 - EXPECTED_STRANGERS) / totals[0]) * rarity
     curve = LogisticRegression(alpha=1 / 30, max_iter=500).fit(np.concatenate(signs), strange, share * typed.sum())
     return np.append(curve.coef_[0], curve.intercept_).astype(np.float32)
 
@@ -72,4 +74,4 @@ def outcome_of(examples: Examples, trial: Trial, stranger: np.ndarray, card: Car
     types[trial.bundles.strange[starts] & (types != ANY_TYPE)] = UNKNOWN
     bounds = starts.searchsorted(pages.ends[:-1])
     truths = list(map(Truth, *(np.split(values, bounds) for values in (lengths, types, documents)), strict=True))
-    return Outcome(truths, decode(pages, trial.odds, stranger, len(card.types)), card.calibration)
+    return Outcome(truths, decode(pages, trial.odds, partial(judge, stranger), len(card.types)), card.calibration)

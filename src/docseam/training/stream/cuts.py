@@ -1,23 +1,25 @@
 """Learns where to cut, once without each fold. The folds' scorers are tried on what they left out, then averaged."""
 
 import random
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from docseam.models.seams.pairs import feature_rows
 from docseam.models.stream.features import cut_features
+from docseam.models.stream.habits import Habits
 from docseam.models.stream.scorers import CutScorers
 from docseam.training.stream.boosting import Recipe, as_general, averaged, fit_trees
 from docseam.training.stream.bundles import Bundles, assemble, draw_orders
 from docseam.training.stream.examples import Examples
+from docseam.training.stream.habits import fit_habits
 from docseam.training.stream.views import Views
 
 # Trees meet each inner seam many times and each cut once, so they cut unseen documents too readily.
-SPECIALIST = Recipe(stiffness=10, linear_share=0.4, trees=150, shift=-0.3)
-PASSES, TRIAL_PASSES = 6, 6  # over the documents, in new bundles each time
-STRANGERS = 0.04  # the share of the specialist's documents that are scored as if of no trained type
-MOST_PAGES = 50_000  # a large archive needs fewer passes
+SPECIALIST = Recipe(stiffness=10, linear_share=0.4, trees=120, shift=-0.15)
+PAGES, TRIAL_PAGES, MOST_PASSES = 16_000, 10_000, 16  # the documents go into new bundles until these are reached
+STRANGERS = (0.04,) * 8 + (0.5, 1)  # each file has one of these shares of documents scored as if of no trained type
 
 
 class Trial(NamedTuple):
@@ -27,27 +29,30 @@ class Trial(NamedTuple):
     odds: np.ndarray
 
 
-def fit_scorers(examples: Examples, views: Views, rng: random.Random) -> tuple[CutScorers, list[Trial]]:
-    """Return the scorers, and their trials."""
-    pages = examples.documents["pages"].to_numpy()
+def fit_scorers(
+    examples: Examples, views: Views, types: Sequence[str], rng: random.Random
+) -> tuple[CutScorers, Habits, list[Trial]]:
+    """Return the scorers, the archive's habits, and their trials."""
+    pages, every = examples.documents["pages"].to_numpy(), np.ones(len(examples.documents), bool)
 
-    def bundles_of(chosen: np.ndarray, strangers: float, passes: int, marked: bool = False) -> Bundles:
-        members = np.flatnonzero(chosen).tolist()
-        passes = max(1, min(passes, MOST_PAGES // pages[chosen].sum()))
+    def bundles_of(chosen: np.ndarray, strangers: Sequence[float], wanted: int, marked: bool = False) -> Bundles:
+        members, passes = np.flatnonzero(chosen).tolist(), np.clip(wanted // pages.sum(), 1, MOST_PASSES)
         orders = [order for _ in range(passes) for order in draw_orders(examples, members, rng)]
         return assemble(examples, views, strangers, marked, orders, rng)
 
-    specialists, trials = [], []
+    bundles = bundles_of(every, STRANGERS, PAGES, marked=True)
+    features = cut_features(bundles.pages)
+    names = list(features)
+    rows, specialists, trials = feature_rows(features, names), [], []
     for fold in np.unique(views.folds):
         unseen = views.folds == fold
-        seen = ~unseen if not unseen.all() else unseen
-        bundles = bundles_of(seen, STRANGERS, PASSES, marked=True)
-        features, inner = cut_features(bundles.pages), bundles.pages.has(-1)
-        names, seed = list(features), rng.randrange(2**31)
-        rows = feature_rows(features, names)[inner]
-        specialists.append(fit_trees(rows, names, bundles.starts[inner], pages[seen].sum(), SPECIALIST, seed))
+        seen = ~unseen if not unseen.all() else every
+        taught = bundles.pages.has(-1) & seen[bundles.documents] & np.roll(seen[bundles.documents], 1)
+        cuts, seed = bundles.starts[taught], rng.randrange(2**31)
+        specialists.append(fit_trees(rows[taught], names, cuts, pages[seen].sum(), SPECIALIST, seed))
         scorers = CutScorers(names, specialists[-1], as_general(names))
-        for strangers, passes in ((0, TRIAL_PASSES), (1, 1)):
-            bundles = bundles_of(unseen, strangers, passes)
-            trials.append(Trial(bundles, scorers.odds(bundles.pages)))
-    return scorers._replace(specialist=averaged(specialists)), trials
+        habits = fit_habits(examples, seen, bundles, types)
+        for strangers, wanted in (([0], TRIAL_PAGES), ([1], TRIAL_PAGES // 4)):
+            tried = bundles_of(unseen, strangers, wanted)
+            trials.append(Trial(tried, habits.odds(tried.pages, scorers)))
+    return scorers._replace(specialist=averaged(specialists)), fit_habits(examples, every, bundles, types), trials

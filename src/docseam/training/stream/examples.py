@@ -7,11 +7,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from docseam.corpus.corpus import SECOND_LOOK, Corpus
+from docseam.corpus.corpus import COPY, SECOND_LOOK, Corpus
 from docseam.models.general import Generalist
 from docseam.models.model import GENERAL_FOLDER
 from docseam.models.seams.description import DESCRIPTION, describe
 from docseam.models.seams.terms import Terms, terms_of
+
+MOST_COPIES = 2  # of a document; each costs as much as the document itself, and adds little
 
 
 @dataclass
@@ -29,7 +31,8 @@ class Examples:
         descriptions = []
         terms: list[Terms] = []
         for name in documents["id"]:
-            for version in (version for version in corpus.rows[name] if version != SECOND_LOOK):
+            copies = [version for version in corpus.rows[name] if version.startswith(COPY)]
+            for version in (own for own in corpus.rows[name] if own not in (SECOND_LOOK, *copies[MOST_COPIES:])):
                 layouts = [page.layout for page in corpus.pages(name, version) if not page.blank]
                 if layouts:
                     versions[name][version] = np.arange(len(terms), len(terms) + len(layouts))

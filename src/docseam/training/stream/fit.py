@@ -23,11 +23,11 @@ def fit_stream(examples: Examples, min_documents: int, precision: float, seed: i
     card, rng = read_card(folder), random.Random(seed)
     linear = Linear(examples, card.types, min_documents)
     examples.descriptions["rare"] = [rare_sketch(terms[0], linear.vocabularies[0]) for terms in examples.terms]
-    views, coefficients = views_of(linear, examples.documents, rng)
-    scorers, trials = fit_scorers(examples, views, rng)
+    views, arrays = views_of(linear, examples, card.types, rng)
+    scorers, habits, trials = fit_scorers(examples, views, card.types, rng)
     stranger = fit_stranger(examples, trials, card)
     calibration = fit_confidence(examples, trials, stranger, card, precision)
-    arrays = linear.arrays(coefficients) | scorers.arrays() | {"stranger": stranger}
+    arrays |= scorers.arrays() | habits.arrays() | {"stranger": stranger}
     (folder / WEIGHTS).write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
     vocabularies = [dict(zip(own.terms, own.idf.astype(float).round(5), strict=False)) for own in linear.vocabularies]
     write_json(folder / NAMES, {"features": scorers.features, "vocabularies": vocabularies})

@@ -1,16 +1,16 @@
 """Ridge regressions that score a page's type, and how much it is like a first and a last page."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
 from docseam.models.seams.cues import CUES
-from docseam.models.seams.terms import LOOK, REGIONS, STEM, dense_of, weighed
-from docseam.models.stream.features import BY_TYPE, FIRST, LAST, UNTYPED, by_type, record_type
-from docseam.models.vocabulary import Vocabulary
+from docseam.models.seams.terms import LOOK, REGIONS, dense_of, weighed
+from docseam.models.stream.features import BY_TYPE, FIRST, LAST, UNTYPED, by_type, scores_type
+from docseam.models.vocabulary import Vocabulary, rarity
 from docseam.training.stream.examples import Examples
 from docseam.training.vectors import sparse_rows
 
@@ -28,8 +28,7 @@ SCALES = {
 }
 PENALTIES = (1.0, 1.0, 30.0, 0.2)  # the third is high, so that it takes many like pages to score well
 UNTYPED_TARGET = 1.8  # the penalty shrinks it: with some hundred like documents a page scores as a known type does
-NAMING_SCALE = 3  # for a title's word that is in a type's name, which a few examples cannot single out
-STEPS = 18
+STEPS = 14
 
 
 class Linear:
@@ -40,16 +39,20 @@ class Linear:
         sizes = [*map(len, self.vocabularies), len(CUES), LOOK]
         self.words = sparse_rows((weighed(self.vocabularies, terms) for terms in examples.terms), sum(sizes[:-2]))
         self.words = self.words.astype(np.float32)
+        self.regions = np.repeat(np.arange(len(REGIONS)), sizes[:-2])  # of each term
+        known = zip(self.vocabularies, examples.generalist.idfs, strict=True)
+        common = [term in idf for vocabulary, idf in known for term in vocabulary.terms or [""]]
+        self.needed = np.where(common, 1, min_documents)  # documents, for each term to be in a vocabulary
+        owners = sparse.csr_array((np.ones(len(self.pages)), (self.pages["document"], self.pages.index)))
+        self.holders = (owners @ self.words > 0).astype(np.float32)  # documents x terms
         dense = dense_of(examples.descriptions)
         self.centre, self.spread = dense.mean(axis=0), np.ones(dense.shape[1], np.float32)
         self.spread[: len(CUES)] = dense[:, : len(CUES)].std(axis=0).clip(0.1)
         self.dense = (dense - self.centre) / self.spread
 
-        width = record_type(len(types))["scores"].shape[0]
+        width = scores_type(len(types))["scores"].shape[0]
         columns = np.minimum(np.arange(width), 3)
         self.scales = np.repeat(np.array([SCALES[kind] for kind in SCALES], np.float32), sizes, axis=0)[:, columns]
-        naming = np.flatnonzero(_naming(self.vocabularies, types))
-        self.scales[naming, BY_TYPE] *= NAMING_SCALE
         self.penalties = np.array(PENALTIES, np.float32)[columns]
         kinds = examples.documents["type"].to_numpy()[self.pages["document"]]
         self.targets = np.zeros((len(kinds), width), np.float32)
@@ -62,10 +65,22 @@ class Linear:
         later = np.where(self.pages["first"], 1.3, self.pages["length"] ** -0.5)
         self.weights[:, BY_TYPE] *= ((kinds != "") * later)[:, None]
 
-    def solve(self, documents: np.ndarray) -> np.ndarray:
+    def words_without(self, unseen: np.ndarray) -> sparse.csr_array:
+        """Return the pages' vectors as they would be had the vocabulary not seen a mask of documents."""
+        words, kept = self.words.copy(), ~unseen @ self.holders >= self.needed
+        rows = np.repeat(np.arange(words.shape[0]), np.diff(words.indptr))
+        parts, stays = rows * len(REGIONS) + self.regions[words.indices], kept[words.indices]
+        # A region's squared length is the share of its terms that are known.
+        squares = words.data**2
+        wanted = np.bincount(parts, squares) * np.bincount(parts, stays) / np.bincount(parts).clip(1)
+        words.data *= stays * np.sqrt(wanted / np.bincount(parts, squares * stays).clip(1e-9))[parts]
+        words.eliminate_zeros()
+        return words
+
+    def solve(self, words: sparse.csr_array, documents: np.ndarray) -> np.ndarray:
         """Return coefficients fitted on a mask of documents, by conjugate gradients for all outputs at once."""
         rows = np.flatnonzero(documents[self.pages["document"]])
-        words, dense, weights = self.words[rows], self.dense[rows], self.weights[rows]
+        words, dense, weights = words[rows], self.dense[rows], self.weights[rows]
 
         def back(values: np.ndarray) -> np.ndarray:
             return np.vstack([words.T @ values, dense.T @ values]) * self.scales
@@ -81,13 +96,10 @@ class Linear:
             direction = residual + size / (previous + 1e-20) * direction
         return solution * self.scales
 
-    def held_out(self, folds: np.ndarray) -> np.ndarray:
-        """Return every page's scores from a fit that did not see its document's fold."""
-        scores = np.zeros_like(self.targets)
-        for fold in np.unique(folds):
-            rows = np.flatnonzero(folds[self.pages["document"]] == fold)
-            scores[rows] = _product(self.words[rows], self.dense[rows], self.solve(folds != fold))
-        return scores
+    def held_out(self, words: sparse.csr_array, unseen: np.ndarray) -> np.ndarray:
+        """Return the scores of the pages in a mask of documents, from a fit on the others."""
+        rows = np.flatnonzero(unseen[self.pages["document"]])
+        return _product(words[rows], self.dense[rows], self.solve(words, ~unseen))
 
     def arrays(self, coefficients: np.ndarray) -> dict[str, np.ndarray]:
         """Return the coefficients as the model takes them, with the dense inputs' scaling folded in."""
@@ -99,20 +111,12 @@ class Linear:
 def _vocabulary(examples: Examples, rows: Sequence[np.ndarray], region: int, min_documents: int) -> Vocabulary:
     """A term of few documents may be a name, unless `general` knows it. A small archive needs those that it does."""
     documents = [[examples.terms[row][region] for row in own] for own in rows]
-    counts = Counter(term for pages in documents for term in set().union(*pages))
+    holders = Counter(chain.from_iterable(set().union(*pages) for pages in documents))
+    counts = Counter(chain.from_iterable(chain.from_iterable(documents)))
     known, size = examples.generalist.idfs[region], TERMS_A_REGION[REGIONS[region]]
-    safe = {term for term, count in counts.items() if count >= min_documents or term in known}
-    kept = ([{term: page[term] for term in page if term in safe} for page in pages] for pages in documents)
-    return Vocabulary.fit(kept, size, 1)
-
-
-def _naming(vocabularies: Sequence[Vocabulary], types: Sequence[str]) -> list[bool]:
-    stems = {word[:STEM] for name in types for word in re.findall(r"[^\W\d_]{3,}", name.lower())}
-    return [
-        region in ("title", "lead") and term[:STEM] in stems and " " not in term
-        for region, vocabulary in zip(REGIONS, vocabularies, strict=True)
-        for term in vocabulary.terms or [""]  # an empty vocabulary has one column
-    ]
+    safe = sorted(term for term, count in holders.items() if count >= min_documents or term in known)
+    chosen = sorted(sorted(safe, key=counts.__getitem__, reverse=True)[:size])
+    return Vocabulary({term: rarity(counts[term], len(examples.terms)) for term in chosen})
 
 
 def _product(words: sparse.csr_array, dense: np.ndarray, coefficients: np.ndarray) -> np.ndarray:

@@ -1,15 +1,19 @@
 """The training pages' scores as a model would give them that had not seen them."""
 
 import random
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from docseam.models.stream.features import BY_TYPE, by_type
+from docseam.models.stream.features import BY_TYPE, by_type, scores_type
+from docseam.models.stream.naming import Naming
+from docseam.training.stream.examples import Examples
+from docseam.training.stream.exemplars import Chooser, usual_likeness
 from docseam.training.stream.linear import Linear
 
-FOLDS, STRANGE_FOLDS = 5, 3
+FOLDS, FEWEST_TYPES = 5, 3  # with fewer types, none can be left out
 LONGEST_STRETCH = 20  # documents
 
 
@@ -37,17 +41,42 @@ def stretches(documents: pd.DataFrame) -> pd.Series:
     return (bundled["bundle"] + "/" + places.astype(str)).combine_first(documents["cluster"]).reindex(documents.index)
 
 
-def views_of(linear: Linear, documents: pd.DataFrame, rng: random.Random) -> tuple[Views, np.ndarray]:
-    """Return the views, and the coefficients from all documents. An ordinary known page's type score is scaled to 1."""
-    typed = (documents["type"] != "").to_numpy()
+def views_of(
+    linear: Linear, examples: Examples, types: Sequence[str], rng: random.Random
+) -> tuple[Views, dict[str, np.ndarray]]:
+    """Return the views, and the arrays that score a page, from all documents. An ordinary known page scores 1."""
+    documents, owners = examples.documents, linear.pages["document"].to_numpy()
+    typed, chooser = (documents["type"] != "").to_numpy(), Chooser(linear, documents, types, rng)
+    named = list(map(Naming(types), examples.terms))
+
+    def held_out(folds: np.ndarray) -> np.ndarray:
+        view = np.zeros(len(owners), scores_type(len(types)))
+        view["named"] = named
+        for fold in np.unique(folds):
+            unseen = folds == fold
+            words, rows = linear.words_without(unseen), np.flatnonzero(unseen[owners])
+            view["scores"][rows] = linear.held_out(words, unseen)
+            view["nearest"][rows] = chooser.exemplars(words, ~unseen).nearest(chooser.folded(words[rows]))
+            view["known"][rows] = words[rows].power(2) @ (linear.regions == 0)
+        return view
+
     folds = deal_folds(documents.assign(stretch=stretches(documents)), FOLDS, rng, "stretch")
-    familiar, strange = linear.held_out(folds), None
-    if documents["type"][typed].nunique() >= STRANGE_FOLDS:
+    familiar, strange = held_out(folds), None
+    if documents["type"][typed].nunique() >= FEWEST_TYPES:
         kinds = documents["type"].where(typed, "/" + documents["bundle"]).to_numpy()
         names, members = np.unique(kinds, return_inverse=True)
-        strange = linear.held_out(np.array(rng.sample(range(len(names)), len(names)))[members] % STRANGE_FOLDS)
-    scale, own = np.ones(familiar.shape[1], np.float32), typed[linear.pages["document"]]
-    if own.any():
-        scale[BY_TYPE] = 1 / max(0.1, np.median(by_type(familiar[own])[0].max(axis=1)))
-    views = Views(folds, familiar * scale, None if strange is None else strange * scale)
-    return views, linear.solve(np.ones(len(documents), bool)) * scale
+        strange = held_out(np.array(rng.sample(range(len(names)), len(names)))[members] % FOLDS)
+
+    scale, firsts = np.ones(linear.targets.shape[1], np.float32), linear.pages["first"].to_numpy()
+    if typed.any():
+        scale[BY_TYPE] = 1 / max(0.1, np.median(by_type(familiar["scores"][typed[owners]])[0].max(axis=1)))
+    known = np.array([max(0.1, np.median(familiar["known"][firsts]))], np.float32)
+    usual, spread = usual_likeness(familiar["nearest"][firsts], chooser.kinds[owners[firsts]])
+    for view in (familiar, strange) if strange is not None else (familiar,):
+        view["scores"] *= scale
+        view["known"] /= known
+        view["nearest"] = (view["nearest"] - usual) / spread
+    every = np.ones(len(documents), bool)
+    exemplars = chooser.exemplars(linear.words, every)._replace(usual=usual, spread=spread)
+    arrays = linear.arrays(linear.solve(linear.words, every) * scale) | exemplars.arrays() | {"usually_known": known}
+    return Views(folds, familiar, strange), arrays
