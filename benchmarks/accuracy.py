@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
 import pandas as pd
@@ -35,10 +35,11 @@ from docseam.training.vectors import sparse_rows
 from docseam.workspace.paths import Workspace
 from docseam.workspace.settings import params_of
 
-FOLDS, SETS = 5, 20
+FOLDS, SETS = 5, 10
 SHOWN = ("split_accuracy", "page_accuracy", "document_accuracy", "flawless_files", "boundary_f1", "panoptic_quality")
 WORKSPACE, DATA = Workspace(sys.argv[1]), Path(sys.argv[2])
 PARAMS = params_of(WORKSPACE)
+SCRATCH = TemporaryDirectory(prefix="docseam-accuracy-")
 
 
 @cache
@@ -60,7 +61,7 @@ def described(*names: str) -> tuple[Corpus, Examples]:
 
 
 def new_folder(name: str, documents: pd.DataFrame) -> Path:
-    folder = Path(mkdtemp(prefix="docseam-accuracy-"))
+    folder = Path(mkdtemp(dir=SCRATCH.name))
     Card(name, tuple(sorted(set(documents["type"]) - {""})), PARAMS.reading).save(folder)
     return folder
 
@@ -112,9 +113,12 @@ def show(title: str, outcomes: Sequence[Outcome]) -> None:
     unflagged = np.concatenate([own.unflagged for own in outcomes])
     confidence = np.concatenate([own.calibration(own.evidence) for own in outcomes])
     gap = np.abs(np.bincount((confidence * 10).astype(int), confidence - pooled.right)).sum() / len(confidence)
-    unknown = np.concatenate([verdict.types for verdict in pooled.verdicts]) == UNKNOWN
+    unknown = np.concatenate([verdict.page_types for verdict in pooled.verdicts]) == UNKNOWN
+    new = np.concatenate([np.repeat(truth.types, truth.lengths) for truth in truths]) == UNKNOWN
+    kinds = {"trained": ~new, "untrained": new}
+    cells += [f"pages of {name} types unknown {unknown[own].mean():.1%}" for name, own in kinds.items() if own.any()]
     cells += [f"unflagged {unflagged.mean():.1%}", f"{pooled.right[unflagged].sum()} of {unflagged.sum()} right"]
-    print(f"{title}: {', '.join(cells)}, calibration error {gap:.1%}, unknown {unknown.mean():.1%}", flush=True)
+    print(f"{title}: {', '.join(cells)}, calibration error {gap:.1%}", flush=True)
 
 
 def by_protocols(title: str, corpus: Corpus, fitted: Iterable[tuple[Model, pd.DataFrame]], sets: int = SETS) -> None:
@@ -182,6 +186,16 @@ def strangers() -> None:
         show(f"{title}, each alone", outcomes)
 
 
+def issuers() -> None:
+    """Each type is tested on issuers from which it has no training document. Types with one issuer are not tested."""
+    corpus, examples = described("archive")
+    documents = corpus.documents.assign(issuer=corpus.documents["type"] + "/" + corpus.documents["group"])
+    alone = documents.groupby("type")["group"].transform("nunique") == 1
+    parts = folds(documents[~alone], "issuer")
+    fitted = ((stream(examples, pd.concat([train, documents[alone]])), test) for train, test in parts)
+    by_protocols("new issuers", corpus, fitted)
+
+
 def real() -> None:
     """`general` has learnt from `bundles` and `offices`, so its own command gives its scores on those."""
     corpus, examples = described("archive")
@@ -197,7 +211,7 @@ def tobacco() -> None:
     on_real_bundles("trained on tobacco800", corpus, fitted)
 
 
-EXPERIMENTS = (archive, baseline, real, tobacco, strangers, few, dutch, copies)
+EXPERIMENTS = (archive, baseline, real, tobacco, strangers, issuers, few, dutch, copies)
 
 if __name__ == "__main__":
     for experiment in EXPERIMENTS:

@@ -115,10 +115,11 @@ def test_blank_backs_stay_with_the_document_before_them(model):
     assert split(model, duplex)[:2] == (True, list(TYPES))
 
 
-def test_only_glanced_pages_beside_a_doubtful_cut_are_read_again(model):
+def test_only_glanced_pages_beside_a_doubtful_cut_or_opening_a_doubtful_type_are_read_again(model):
     file = model.encode([replace(page, glanced=number != 2) for number, page in enumerate(document("lease", 101) * 2)])
     verdict = model.decide([file])[0]._replace(start_chance=np.array([1, 0, 0, 0.5, 0, 0.01]))
     assert model.doubtful(file, verdict).tolist() == [3]
+    assert model.doubtful(file, verdict._replace(evidence=verdict.evidence / 100)).tolist() == [0, 3]
 
 
 @pytest.mark.parametrize(

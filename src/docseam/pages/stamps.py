@@ -61,7 +61,8 @@ def _fax_header(edge: list[Line]) -> list[Line]:
     """A page that was sent foot first has the header at its foot."""
     for timed in edge:
         if min(timed.top + timed.bottom, 2 - timed.top - timed.bottom) < 2 * FAX_EDGE and TIME.search(timed.text):
-            row = [line for line in edge if line.top < timed.bottom and line.bottom > timed.top]
+            beside = (line for line in edge if line.top < timed.bottom and line.bottom > timed.top)
+            row = [line for line in beside if line.font == timed.font]  # the page's own print may reach as high
             if any(FAX.search(line.text) for line in row):
                 return row
     return []

@@ -13,7 +13,7 @@ from docseam.models.seams.description import describe_all, rare_sketch
 from docseam.models.seams.model import SeamModel
 from docseam.models.seams.terms import Terms, dense_of, terms_of, weighed
 from docseam.models.stream import earlier, novelty
-from docseam.models.stream.decoding import decode
+from docseam.models.stream.decoding import close_calls, decode
 from docseam.models.stream.exemplars import Exemplars
 from docseam.models.stream.features import GENERAL_ODDS, TypedPages, record_type
 from docseam.models.stream.habits import Habits
@@ -40,6 +40,11 @@ class Stream(SeamModel):
         recent = "habits.lengths" in self.arrays  # of format 3
         self.exemplars = Exemplars.of(self.arrays) if recent else None
         self.habits = Habits.of(self.arrays) if recent else None
+
+    def doubtful(self, file: np.ndarray, verdict: Verdict) -> np.ndarray:
+        """Return the glanced pages beside a doubtful cut, and from format 3 those that open a doubtful type."""
+        close = close_calls(verdict) if self.habits else np.zeros(0, int)
+        return np.union1d(super().doubtful(file, verdict), close[(file["glanced"] & ~file["blank"])[close]])
 
     def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
         records["description"] = describe_all([page.layout for page in pages])

@@ -65,20 +65,20 @@ def _kinships(kind: str, group: str) -> list[tuple]:
 def assemble(
     examples: Examples,
     views: Views,
-    strangers: Sequence[float],
+    strangers: float,
     marked: bool,
     orders: Sequence[Sequence[int]],
     rng: random.Random,
 ) -> Bundles:
-    """Return the files, each as it might have arrived. In each, one of the shares of `strangers` has no known type."""
+    """Return the files, each as it might have arrived. A share of documents is scored as if of an untrained type."""
     files, starts, documents, strange = [], [], [], []
     record = record_type(views.familiar["named"].shape[1])
     for order in orders:
         way = rng.choices(["native", "rescanned", "mixed"], [5, 3, 2])[0]
         rows = [examples.versions[member][_version(examples.versions[member], way, rng)] for member in order]
         joined = np.concatenate(rows)
-        lengths, scores, share = list(map(len, rows)), views.familiar[joined], rng.choice(strangers)
-        strange.append(np.repeat([views.strange is not None and rng.random() < share for _ in rows], lengths))
+        lengths, scores = list(map(len, rows)), views.familiar[joined]
+        strange.append(np.repeat([views.strange is not None and rng.random() < strangers for _ in rows], lengths))
         if views.strange is not None:
             scores[strange[-1]] = views.strange[joined[strange[-1]]]
         file = np.zeros(len(joined), record)

@@ -19,7 +19,8 @@ from docseam.training.stream.views import Views
 # Trees meet each inner seam many times and each cut once, so they cut unseen documents too readily.
 SPECIALIST = Recipe(stiffness=10, linear_share=0.4, trees=120, shift=-0.15)
 PAGES, TRIAL_PAGES, MOST_PASSES = 16_000, 10_000, 16  # the documents go into new bundles until these are reached
-STRANGERS = (0.04,) * 8 + (0.5, 1)  # each file has one of these shares of documents scored as if of no trained type
+STRANGERS = 0.03  # the share of the specialist's documents that are scored as if of no trained type
+LEFT_OUT = "layout."  # by these features the trees learn an archive's templates by heart; `general` has weighed them
 
 
 class Trial(NamedTuple):
@@ -35,14 +36,14 @@ def fit_scorers(
     """Return the scorers, the archive's habits, and their trials."""
     pages, every = examples.documents["pages"].to_numpy(), np.ones(len(examples.documents), bool)
 
-    def bundles_of(chosen: np.ndarray, strangers: Sequence[float], wanted: int, marked: bool = False) -> Bundles:
+    def bundles_of(chosen: np.ndarray, strangers: float, wanted: int, marked: bool = False) -> Bundles:
         members, passes = np.flatnonzero(chosen).tolist(), np.clip(wanted // pages.sum(), 1, MOST_PASSES)
         orders = [order for _ in range(passes) for order in draw_orders(examples, members, rng)]
         return assemble(examples, views, strangers, marked, orders, rng)
 
     bundles = bundles_of(every, STRANGERS, PAGES, marked=True)
     features = cut_features(bundles.pages)
-    names = list(features)
+    names = [name for name in features if not name.startswith(LEFT_OUT)]
     rows, specialists, trials = feature_rows(features, names), [], []
     for fold in np.unique(views.folds):
         unseen = views.folds == fold
@@ -52,7 +53,7 @@ def fit_scorers(
         specialists.append(fit_trees(rows[taught], names, cuts, pages[seen].sum(), SPECIALIST, seed))
         scorers = CutScorers(names, specialists[-1], as_general(names))
         habits = fit_habits(examples, seen, bundles, types)
-        for strangers, wanted in (([0], TRIAL_PAGES), ([1], TRIAL_PAGES // 4)):
+        for strangers, wanted in ((0, TRIAL_PAGES), (1, TRIAL_PAGES // 4)):
             tried = bundles_of(unseen, strangers, wanted)
             trials.append(Trial(tried, habits.odds(tried.pages, scorers)))
     return scorers._replace(specialist=averaged(specialists)), fit_habits(examples, every, bundles, types), trials
