@@ -5,6 +5,7 @@ Traits rest on what objects hold and not on their numbers, so a page keeps them 
 
 import re
 import zlib
+from operator import attrgetter
 from typing import Any
 
 import pymupdf
@@ -16,6 +17,7 @@ NUMBERS = re.compile(r"[\d.-]+")
 CHANGING_KEYS = {"Annots", "Parent", "B", "Thumb"}  # these differ among one document's pages
 MOST_FONTS, MOST_REFERENCES, FONT_DEPTH = 16, 4, 4  # a font's program lies up to four references away
 OPENING_BYTES = 32
+CORNERS = attrgetter("x0", "y0", "x1", "y1")
 
 
 def structure_of(page: pymupdf.Page) -> tuple[int, ...]:
@@ -40,9 +42,11 @@ def _known(document: pymupdf.Document, key: object) -> dict[Any, Any]:
 
 
 def _known_resources(page: pymupdf.Page) -> dict[str, Any]:
-    document, xref = page.parent, page.xref
-    kind, table = document.xref_get_key(xref, "Resources")
-    return _known(document, (kind, document.xref_get_key(xref, "Parent") if kind == "null" else table))
+    document, by_page = page.parent, _known(page.parent, "pages")
+    if (xref := page.xref) not in by_page:
+        kind, table = document.xref_get_key(xref, "Resources")
+        by_page[xref] = _known(document, (kind, document.xref_get_key(xref, "Parent") if kind == "null" else table))
+    return by_page[xref]
 
 
 def _pictures(page: pymupdf.Page, known: dict[str, Any]) -> list[tuple]:
@@ -58,7 +62,7 @@ def _hashes(page: pymupdf.Page) -> tuple[int, ...]:
     fonts, pictures, objects = known["fonts"], _pictures(page, known), range(1, document.xref_length())
     largest = max(pictures, key=lambda picture: picture[2] * picture[3], default=None)
     traits = {
-        "box": (*page.mediabox, *page.cropbox, page.rotation),
+        "box": (*CORNERS(page.mediabox), *CORNERS(page.cropbox), page.rotation),
         "keys": sorted(set(document.xref_get_keys(page.xref)) - CHANGING_KEYS),
         "names": fonts and min(NUMBERS.sub("", font[4])[:2] for font in fonts),
         "opening": _opening(page, objects),

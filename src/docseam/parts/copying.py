@@ -63,6 +63,8 @@ def lineage(node: Any) -> Iterator[Any]:
 
 def inherited(node: Any, key: str) -> Any:
     """Return a page's or a field's own value, or else that of its nearest ancestor."""
+    if isinstance(node, Dictionary) and (own := node.get(key)) is not None:
+        return own
     return next((holder[key] for holder in lineage(node) if key in holder), None)
 
 
@@ -133,6 +135,8 @@ class Copier:
         if isinstance(source, _SCALARS):
             return Object.parse(source.unparse(resolved=True)) if source.is_indirect else source
         key = source.objgen
+        if not key[0] and isinstance(source, Array) and _is_flat(text := source.unparse()):
+            return Object.parse(text)
         if key in self.copies:
             self.borrowed |= self._borrowed_by.get(key, set())
             return self.copies[key]
@@ -166,8 +170,10 @@ class Copier:
             for use in sorted(pending):
                 name, found = _name(use[0]), False
                 for category, table in tables.items():
-                    if (category == "/XObject") == bool(use[1]) and name in table:
-                        self._set(kept.setdefault(category, Dictionary()), name, self.copy(table[name]))
+                    if (category == "/XObject") == bool(use[1]) and (value := table.get(name)) is not None:
+                        if category not in kept:
+                            kept[category] = Dictionary()
+                        self._set(kept[category], name, self.copy(value))
                         found = True
                 if not found and use not in _IMPLIED:
                     missing.add(use)
@@ -181,7 +187,7 @@ class Copier:
         if isinstance(source, Dictionary):
             return self._copy_dictionary(source)
         text = source.unparse(resolved=True)
-        if not isinstance(source, Array) or not (b" R" in text or b"<<" in text):
+        if not isinstance(source, Array) or _is_flat(text):
             plain = Object.parse(text)
             shared = source.is_indirect and isinstance(plain, Array)
             return self._remember(source, self.out.make_indirect(plain)) if shared else plain
@@ -244,6 +250,10 @@ class Copier:
     def _set(target: Any, key: Any, value: Any) -> None:
         if value is not None:
             target[key] = value
+
+
+def _is_flat(array: bytes) -> bool:
+    return b" R" not in array and b"<<" not in array
 
 
 def _is_plain(pdf: pikepdf.Pdf, key: Key) -> bool:

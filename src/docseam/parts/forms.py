@@ -40,8 +40,8 @@ class Form:
                     nodes[copy.objgen] = node, copy
                     kids[chain[level][1].objgen if level < len(chain) else None].append(copy.objgen)
                 values[copy.objgen] |= wanted
-                if "/T" in node:  # the same key further up is only for other fields to inherit
-                    wanted = {key for key in wanted if key not in node}
+                if level < len(chain) and "/T" in node:  # the same key further up is only for other fields to inherit
+                    wanted = wanted.difference(node.keys())
 
         copier.borrowed = set()
         for key, (node, copy) in nodes.items():
