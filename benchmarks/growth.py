@@ -100,18 +100,18 @@ def features(stock: Stock) -> list[Feature]:
     with_options = (interfaces.command, interfaces.python, interfaces.http, interfaces.inbox)
     every, untidy = (*with_options, interfaces.flow), partial(stock.bundle, untidy=True)
     return [
-        Feature("a bundle", 50, "pages", stock.bundle, (*every, interfaces.job)),
-        Feature("many files", 15, "files", stock.files, every),
-        Feature("a ZIP", 10, "files", stock.archive, every),
+        Feature("a bundle", 40, "pages", stock.bundle, (*every, interfaces.job)),
+        Feature("many files", 10, "files", stock.files, every),
+        Feature("a ZIP", 8, "files", stock.archive, every),
         Feature("an e-mail", 4, "files", stock.mail, every),
         Feature("--searchable", 1, "scans", partial(stock.bundle, scanned=True), with_options, {"searchable": True}),
         Feature("--upright", 20, "pages", untidy, with_options, {"upright": True}),
         Feature("--drop-blanks", 20, "pages", untidy, with_options, {"drop_blanks": True}),
         Feature("--name", 20, "pages", stock.bundle, with_options, {"name": "{type}/{date}"}),
-        Feature("--index", 10, "files", stock.archive, with_options, {"index": "xlsx"}),
+        Feature("--index", 5, "files", stock.archive, with_options, {"index": "xlsx"}),
         Feature("grouping", 20, "files", stock.files, (interfaces.groups,)),
-        Feature("labels.csv", 60, "files", partial(stock.labelled, suffix="csv"), (interfaces.validate,)),
-        Feature("labels.xlsx", 60, "files", partial(stock.labelled, suffix="xlsx"), (interfaces.validate,)),
+        Feature("labels.csv", 30, "files", partial(stock.labelled, suffix="csv"), (interfaces.validate,)),
+        Feature("labels.xlsx", 30, "files", partial(stock.labelled, suffix="xlsx"), (interfaces.validate,)),
     ]
 
 
