@@ -29,13 +29,13 @@ from docseam.training.trees import BOOSTING, as_arrays
 from docseam.training.vectors import sparse_rows
 
 FOLDS = 5
-MEMBERS, PASSES = 3, 5  # the networks that are averaged, and how often a page occurs in their bundles
-TREE_COUNT, TREE_SETTINGS = (
-    250,
-    {"num_leaves": 24, "feature_fraction": 0.15, "bagging_fraction": 0.5, "bagging_freq": 1},
-)
-SHIFT = 0.6  # log-odds added to each cut: real bundles have subtler cuts than files that were joined for training
-PRECISION = 0.985  # of the documents that are not flagged
+MEMBERS, PASSES = 4, 10  # the networks that are averaged, and how often a page occurs in their bundles
+TREE_COUNT = 350
+TREE_SETTINGS = {"num_leaves": 24, "feature_fraction": 0.12, "bagging_fraction": 0.3, "bagging_freq": 1}
+# Log-odds added to each cut: real bundles have subtler cuts than files that were joined for training. A scan gets
+# less, since what OCR garbles looks like a change of document.
+SHIFT, SCAN_SHIFT = 0.9, 0.6
+PRECISION = 0.98  # of the documents that are not flagged
 
 
 class Fitter:
@@ -103,6 +103,7 @@ def _fit_trees(seams: Seams, seed: int) -> Trees:
     booster = lightgbm.train(BOOSTING | TREE_SETTINGS | {"seed": seed}, data, TREE_COUNT)
     linear = np.zeros(len(seams.names) + 1, np.float32)
     linear[-1] = 2 * SHIFT  # the trees count for half
+    linear[seams.names.index("layout.after.ocr")] = 2 * (SCAN_SHIFT - SHIFT)
     return as_arrays(linear, booster)
 
 
