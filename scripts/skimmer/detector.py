@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from fitting import fit, layer, save
+from fitting import added, fit, layer
+from saving import save
 from sheets import sheet
 from torch import nn
 
@@ -35,7 +36,8 @@ class Detector(nn.Module):
     def forward(self, pages: torch.Tensor) -> torch.Tensor:
         fine = self.fine(pages)
         middle = self.middle(fine)
-        return self.odds(fine + self.doubled(self.joined(middle + self.doubled(self.coarse(middle)))))
+        joined = self.joined(added(middle, self.doubled(self.coarse(middle))))
+        return self.odds(added(fine, self.doubled(joined)))
 
 
 def lessons(rng: random.Random) -> Iterator[np.ndarray]:

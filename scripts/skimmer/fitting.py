@@ -1,11 +1,11 @@
-"""What both networks are built from, trained with and saved by."""
+"""What both networks are built from and trained with."""
 
 from collections.abc import Iterator
 
 import torch
 from torch import nn
 
-from docseam.ocr.ppocr.networks import SKIMMER
+CEILING = 6  # of every activation, so that a byte holds it without any calibration
 
 torch.manual_seed(0)
 torch.set_num_threads(1)
@@ -13,15 +13,25 @@ torch.set_flush_denormal(True)
 
 
 def layer(inputs: int, outputs: int, size: tuple[int, int], stride: tuple[int, int], spread: int = 1) -> nn.Module:
+    """Return a convolution with its normalisation and activation."""
     padding = [(side - 1) // 2 * spread for side in size]
     convolution = nn.Conv2d(inputs, outputs, size, stride, padding, spread, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU6(inplace=True))
+
+
+def added(one: torch.Tensor, other: torch.Tensor) -> torch.Tensor:
+    """Return the sum of two activations, which has their ceiling too."""
+    return nn.functional.relu6(one + other)
 
 
 def fit(network: nn.Module, losses: Iterator[torch.Tensor], steps: int, rate: float) -> None:
     """Muon at `rate` for the inner convolutions, and Adam for the rest."""
     network.to(memory_format=torch.channels_last)
-    inner = [weights for weights in network.parameters() if weights.ndim == 4 and weights[0].numel() > 100]
+    inner = [
+        weights
+        for weights in network.parameters()
+        if weights.ndim == 4 and weights[0].numel() > 100 and weights.shape[2:] != (1, 1)
+    ]
     momenta = {weights: torch.zeros_like(weights) for weights in inner}
     adam = torch.optim.Adam([weights for weights in network.parameters() if weights not in momenta])
     total = 0.0
@@ -50,12 +60,3 @@ def _muon(weights: torch.Tensor, momentum: torch.Tensor, rate: float) -> None:
         square = step @ step.T
         step = 3.4445 * step + (2.0315 * square @ square - 4.775 * square) @ step
     weights.mul_(1 - rate * 0.05).sub_(step.view(weights.shape), alpha=rate)
-
-
-def save(network: nn.Module, role: str, free: dict[int, str]) -> None:
-    """`free` names the sides of the grey input that may vary."""
-    path = SKIMMER / f"{role}.onnx"
-    example, sizes = (torch.zeros(1, 1, 32, 384),), {"images": {0: "count"} | free}
-    torch.onnx.export(
-        network.eval(), example, path, input_names=["images"], dynamic_axes=sizes, opset_version=13, dynamo=False
-    )

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
-from lines import BASELINE, EM, any_font, write
+from lines import BASELINE, EM, any_face, write
 
 WIDTH, HEIGHT = 1275, 1650  # letter size at 150 dpi
 
@@ -34,10 +34,10 @@ def _print(
     area: np.ndarray, left: float, top: float, size: float, longest: float, style: int, rng: random.Random
 ) -> int:
     """One line, in the font that `style` stands for. Returns where it ends."""
-    font, scale, start = any_font(random.Random(style)), size / EM, left
+    face, scale, start = any_face(random.Random(style)), size / EM, left
     while (room := (start + longest - left) / scale) > EM:
         ink = np.zeros((3 * EM, int(room) + 2 * EM), np.uint8)
-        end = write(ink, font, 4, room, rng)[1]
+        end = write(ink, face, 4, room, rng)[1]
         ink = cv2.resize(
             ink[BASELINE - EM : BASELINE + EM // 3, : int(end) + 8],
             None,

@@ -20,11 +20,11 @@ from support import docseam, json_lines
 from docseam.bench.ocr import DETECTORS, RECOGNISERS
 from docseam.errors import UsageError
 from docseam.ocr import doctr, ppocr, tesseract
-from docseam.ocr.engine import load_engine
-from docseam.ocr.geometry import tilt_of
+from docseam.ocr.engine import Word, load_engine
+from docseam.ocr.geometry import corners_of, tilt_of
 from docseam.ocr.names import settings_named
 from docseam.ocr.ppocr import skimming
-from docseam.ocr.ppocr.recognition import read_lines
+from docseam.ocr.ppocr.recognition import UNKNOWN, Networks, read_lines
 
 PAGE, WORDS = printed_page()
 
@@ -78,8 +78,8 @@ def test_a_white_on_black_line_among_others(engine):
 
 
 def test_picked_lines_alone_are_read_without_their_cut_words(monkeypatch):
-    monkeypatch.setattr(ppocr, "PICKED_SURE", 2)  # the large recogniser checks every word
     engine = load_engine(settings_named("ppocr:f32"))  # which letter int8 misreads depends on the processor
+    monkeypatch.setattr(engine, "care", skimming.Care(2, 2, True))  # the large recogniser checks every word
 
     def pick(corners):
         return np.array([[0, 1], [0, 0], [0, 0.6], [0.4, 1]])[corners[:, 0, 1].argsort().argsort()]
@@ -96,7 +96,7 @@ def every_line(corners):
 
 @pytest.mark.parametrize("degrees", [0, 3])
 def test_the_skimmer_alone_finds_and_reads_clean_print(engine, monkeypatch, degrees):
-    monkeypatch.setattr(ppocr, "PICKED_SURE", 0)
+    monkeypatch.setattr(engine, "care", skimming.Care(0, 0, False))
     monkeypatch.setattr(engine, "networks", None)
     page = cv2.warpAffine(PAGE, cv2.getRotationMatrix2D((400, 200), degrees, 1), PAGE.shape[::-1], borderValue=255)
     read = [text for text in texts(engine.read(page, every_line)) if len(text) > 1]  # a dot may pass for a line
@@ -123,6 +123,21 @@ def test_doubted_words_are_read_again_and_keep_their_place(monkeypatch, seed):
     for line in lines:
         middles = [0, *((word.start + word.end) / 2 for word in line.words), 1]
         assert middles == sorted(middles)
+
+
+def test_haste_rereads_only_doubted_numbers():
+    words = [Word(*given) for given in [("deed", 0, 1, 0.1), ("12", 0, 1, 0.1), ("12", 0, 1, 0.8), (UNKNOWN, 0, 1, 0)]]
+    assert list(map(skimming.HASTY.doubts, words)) == [False, True, False, False]
+    assert all(map(skimming.THOROUGH.doubts, words))
+
+
+@pytest.mark.parametrize(("wary", "confidence"), [(False, 1), (True, 0.6)])
+def test_a_letter_that_was_nearly_read_lowers_a_wary_confidence(wary, confidence):
+    frames = np.tile([1.0, 0, 0, 0, 0], (32, 1))
+    frames[[2, 3, 5, 8]] = [[0, 1, 0, 0, 0], [0.7, 0.3, 0, 0, 0], [0.6, 0, 0.4, 0, 0], [0, 0, 0, 1, 0]]
+    networks = Networks(None, lambda strips: [frames], ["", "a", "b", "c", " "], "cpu", wary=wary)
+    [[word]] = read_lines(networks, PAGE, corners_of(np.array([0, 0, 96, 32])))
+    assert (word.text, word.confidence) == ("ac", confidence)  # the fringe of the a costs nothing
 
 
 def test_known_places_are_read_and_no_others(engine):

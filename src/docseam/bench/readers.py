@@ -39,7 +39,7 @@ def timed_reading(settings: OcrSettings | None, picture: Path, boxes: bool) -> R
 
 
 def check_engine(settings: OcrSettings | None) -> None:
-    """Raises UsageError if it is not installed, or lacks its weights."""
+    """Raise UsageError if the engine is not installed, or lacks its weights."""
     if settings:
         load_engine(settings)
 
@@ -55,7 +55,8 @@ def _warmed(settings: OcrSettings | None, boxes: bool) -> tuple[Reader, str]:
     else:
         engine = load_engine(settings)
         read, device = partial(_words, engine, boxes), engine.device
-    read(cv2.putText(np.full((64, 400), 255, np.uint8), "Warming up", (8, 44), cv2.FONT_HERSHEY_SIMPLEX, 1, (0,), 2))
+    line = cv2.putText(np.full((64, 400), 255, np.uint8), "Warming up", (8, 44), cv2.FONT_HERSHEY_SIMPLEX, 1, (0,), 2)
+    read(np.vstack([line, line[::-1]]))  # the mirrored line is doubted, which loads the large recogniser too
     return read, device
 
 

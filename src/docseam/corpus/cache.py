@@ -14,7 +14,7 @@ from docseam.runtime.files import digest
 from docseam.runtime.locations import locate, read_whole, write_whole
 from docseam.workspace.paths import Workspace
 
-READER_VERSION = 5  # raise it when a change makes the same page read differently
+READER_VERSION = 6  # raise it when a change makes the same page read differently
 
 
 @dataclass(frozen=True)

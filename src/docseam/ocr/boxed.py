@@ -19,6 +19,11 @@ class BoxedEngine(ABC):
     device = "cpu"
     for_any_script = None
 
+    @property
+    def hasty(self) -> BoxedEngine:
+        """Return itself: it has one pace."""
+        return self
+
     @abstractmethod
     def boxed_lines(self, image: np.ndarray) -> list[list[BoxedWord]]:
         """Return the words of a grey image, line by line."""

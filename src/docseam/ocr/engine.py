@@ -42,6 +42,10 @@ class Engine(Protocol):
         """Return where it runs: `cpu`, or a GPU as torch names it."""
 
     @property
+    def hasty(self) -> Engine:
+        """Return a faster engine that misreads more words, or itself if it has no such way."""
+
+    @property
     def for_any_script(self) -> Engine | None:
         """Return a slower engine that also reads other scripts than Latin, if the weights have any."""
 

@@ -9,6 +9,7 @@ from docseam.pages.page import Line, Page, ReadSettings
 from docseam.pages.titles import title_in, title_rows
 
 SHORT_LINE, BUDGET = 13, 70  # in line heights: the most that a dateline has, and that is read in search of one
+SURE = 0.5  # the confidence from which a title's word stands
 
 
 class Heading(NamedTuple):
@@ -21,20 +22,28 @@ def heading_of(page: Page, image: np.ndarray | None, settings: ReadSettings) -> 
     if page.blank:
         return Heading()
     date, rows = date_of(page.layout), title_rows(page.layout)
-    if page.glanced and not page.fault and image is not None:
+    if settings.ocr.engine == "ppocr" and not page.fault and image is not None:  # no other engine reads single lines
         from docseam.pages.scan import read_further
 
-        if wanted := _unfinished(page, rows) + _promising(page, rows, date):
-            page = read_further(page, image, list(dict.fromkeys(wanted)), settings)
+        if page.glanced and (promising := _promising(page, rows, date)):
+            page = read_further(page, image, promising, settings)
             date, rows = date or date_of(page.layout), title_rows(page.layout)
-        if subject := [line for line in _unfinished(page, rows) if line not in wanted]:  # its label was found just now
-            page = read_further(page, image, subject, settings)
-            rows = title_rows(page.layout)
+        done: list[tuple[float, ...]] = []
+        for _ in range(2):  # the first round may bring a subject's label to light
+            if title := [line for line in _doubted(page, rows) if line[1:5] not in done]:
+                page, done = read_further(page, image, title, settings, hasty=False), [line[1:5] for line in title]
+                date, rows = date or date_of(page.layout), title_rows(page.layout)
     return Heading(title_in(page.layout, rows), date)
 
 
-def _unfinished(page: Page, rows: list[int]) -> list[Line]:
-    return [line for row in rows for line in page.layout.lines[row] if line.unfinished]
+def _doubted(page: Page, rows: list[int]) -> list[Line]:
+    """Return the lines in these rows that a glance cut short, or may have misread."""
+    lines = [line for row in rows for line in page.layout.lines[row]]
+    return [
+        line
+        for line in lines
+        if (page.glanced and line.unfinished) or any(word.confidence < SURE for word in line.words)
+    ]
 
 
 def _promising(page: Page, title: list[int], date: str | None) -> list[Line]:

@@ -13,6 +13,7 @@ SQUARE = re.compile("[\u3040-\u9fff]")
 SURE = 0.95  # for each of a word's characters
 SHORTEST = 2.5  # a shorter line may be a logo, a tick or a part of a picture
 LONG = 6  # a shorter line that gives nothing may be a signature
+MOSTLY = 0.7  # the share of a line's characters that are sure, if only a word of it is misread
 FEW, SPARSE, PLENTY = 0.6, 1.2, 1.6  # characters to a line height
 
 
@@ -25,7 +26,7 @@ class Legibility:
         total = max(1.0, float(lengths.sum()))
         unread = sure < FEW * lengths
         self.sure_letters = float(sure.sum())
-        self.doubted = sure < PLENTY * lengths  # for each line
+        self.doubted = sure < np.where(sure > MOSTLY * made, SPARSE, PLENTY) * lengths  # for each line
         # Worn Latin print still gives its letters, if not surely. Another script gives only those that look Latin.
         sparse = lengths[unread & (made < SPARSE * lengths)].sum()
         silent = lengths[(made < FEW * lengths) & (lengths > LONG)].sum()

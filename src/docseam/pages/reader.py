@@ -18,7 +18,7 @@ from docseam.runtime.steps import Steps, around, finished
 
 WHOLE_DPI, GLANCE_DPI = 200, 150
 LARGE_PICTURE = 400  # pixels on its shorter side: a smaller one holds no legible sheet
-CLEAN = 0.93  # the mean confidence of a glance from which skimming reads as well as the large networks do
+CLEAN = 0.75  # the mean confidence of a glance from which a second look may be as hasty
 Look = tuple[Page, np.ndarray | None]
 
 

@@ -9,15 +9,15 @@ from functools import partial
 import cv2
 import numpy as np
 
-from docseam.ocr.engine import OcrLine, Pick, corners_in, load_engine, mean_confidence
+from docseam.ocr.engine import Engine, OcrLine, Pick, corners_in, load_engine, mean_confidence
 from docseam.ocr.geometry import corners_of, rotated, straightened, tilt_of
 from docseam.pages.backs import without_show_through
 from docseam.pages.glance import glance
 from docseam.pages.ink import has_ink
 from docseam.pages.legibility import Legibility
-from docseam.pages.page import ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings, boxes_of
+from docseam.pages.page import BEYOND_LATIN, ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings, boxes_of
 from docseam.pages.pictures import halved
-from docseam.pages.upright import LEGIBLE, read_upright, turned
+from docseam.pages.upright import LEGIBLE, read_upright, sample, turned, upside_down
 
 NOISE = 0.25  # a line with less confidence is a smudge or a signature
 PLAINLY_PRINTED = 12  # letters, surely read, that leave no doubt of ink
@@ -34,9 +34,10 @@ def read_scan(
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     pick = None if whole or not settings.glance else partial(glance, settings.glance)
     if places is not None:
-        return _page(image, size, 0, load_engine(settings.ocr).read(grey, pick, places), pick)
+        engine = load_engine(settings.ocr)
+        return _page(image, size, 0, (engine.hasty if pick else engine).read(grey, pick, places), pick)
     grey = without_show_through(grey, settings.ocr)
-    turns, found = read_upright(load_engine(settings.ocr), grey, pick) if np.ptp(grey[::2, ::2]) > 32 else (0, [])
+    turns, found = _read(load_engine(settings.ocr), grey, pick) if np.ptp(grey[::2, ::2]) > 32 else (0, [])
     page, legibility = _page(image, size, turns, found, pick), Legibility(found)
     if legibility.sure_letters > PLAINLY_PRINTED and not (page.wordless or legibility.fails):
         return page
@@ -46,33 +47,48 @@ def read_scan(
     if not has_ink(upright, places_of(replace(page, lines=said), upright)):
         bare = replace(page, lines=said) if said else _page(image, size, 0, [], None)
         return replace(bare, glanced=False, inked=False)
-    if legibility.foreign:
-        turns, found, legibility = _in_another_script(grey, pick, settings, legibility) or (turns, found, legibility)
+    wider = load_engine(settings.ocr).for_any_script if legibility.foreign else None
+    if wider and _shows_another_script(wider, upright, corners_in(found)[legibility.doubted]):
+        other_turns, other = read_upright(wider, grey, pick)
+        if (better := Legibility(other)).sure_letters > 1.5 * legibility.sure_letters + 4:
+            turns, found, legibility = other_turns, other, better
     if legibility.foreign:  # what the engine made of these lines is junk
         found = [line._replace(words=()) if bad else line for line, bad in zip(found, legibility.doubted, strict=True)]
     return replace(_page(image, size, turns, found, pick), inked=True, fault=ILLEGIBLE if legibility.fails else "")
+
+
+def _read(engine: Engine, grey: np.ndarray, pick: Pick | None) -> tuple[int, list[OcrLine]]:
+    """A glance is hasty, but haste must not decide that a page is blank or illegible."""
+    if pick and (hasty := engine.hasty) is not engine:
+        turns, found = read_upright(hasty, grey, pick)
+        legibility = Legibility(found)
+        if not found or (legibility.sure_letters > PLAINLY_PRINTED and not legibility.fails):
+            return turns, found
+    return read_upright(engine, grey, pick)
 
 
 def _is_sure(line: Line) -> bool:
     return mean_confidence([line]) > (LEGIBLE if line.numeral else NOISE) and (line.numeral or len(line.text) > 3)
 
 
-def _in_another_script(
-    grey: np.ndarray, pick: Pick | None, settings: ReadSettings, latin: Legibility
-) -> tuple[int, list[OcrLine], Legibility] | None:
-    if engine := load_engine(settings.ocr).for_any_script:
-        turns, found = read_upright(engine, grey, pick)
-        if (legibility := Legibility(found)).sure_letters > 1.5 * latin.sure_letters + 4:
-            return turns, found, legibility
-    return None
+def _shows_another_script(engine: Engine, upright: np.ndarray, places: np.ndarray) -> bool:
+    """Most pages that Latin cannot account for are handwritten or worn, which a few words tell at little cost."""
+    return any(
+        BEYOND_LATIN.search(word.text) and word.confidence > LEGIBLE ** len(word.text)
+        for picture, corners in ((upright, places), upside_down(upright, places))
+        for line in engine.read(picture, sample, corners)
+        for word in line.words
+    )
 
 
-def read_further(page: Page, image: np.ndarray, lines: Sequence[Line], settings: ReadSettings) -> Page:
-    """Return the page with these of its lines, which a glance passed over or cut short, read in full."""
+def read_further(
+    page: Page, image: np.ndarray, lines: Sequence[Line], settings: ReadSettings, hasty: bool = True
+) -> Page:
+    """Return the page with these of its lines read in full."""
     grey = turned(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), page.turns)
     places = places_of(replace(page, lines=tuple(lines)), grey)
     engine = load_engine(settings.ocr)
-    engine = (not page.latin and engine.for_any_script) or engine
+    engine = (not page.latin and engine.for_any_script) or (engine.hasty if hasty else engine)
     found = engine.read(grey, partial(glance, math.inf), places)
     read = {line: line._replace(text=_text(new), words=new.words) for line, new in zip(lines, found, strict=True)}
     return replace(page, lines=tuple(read.get(line, line) for line in page.lines))

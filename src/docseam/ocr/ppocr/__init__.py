@@ -16,19 +16,17 @@ from docseam.ocr.geometry import extents, stretch_of
 from docseam.ocr.ppocr.detection import find_lines
 from docseam.ocr.ppocr.networks import load_networks, load_skimmer, with_every_letter
 from docseam.ocr.ppocr.recognition import Networks, placed, read_lines, uncut
-from docseam.ocr.ppocr.skimming import skim
+from docseam.ocr.ppocr.skimming import HASTY, THOROUGH, skim
 
 # The detector's input in pixels: finer when every word is wanted.
 WHOLE_PIXELS, PICKED_PIXELS = 600_000, 380_000
-# The confidence from which a skimmed word stands: higher when every word is wanted.
-WHOLE_SURE, PICKED_SURE = 0.9, 0.5
 
 
 class PpOcr:
     def __init__(self, settings: OcrSettings) -> None:
         cv2.setNumThreads(1)  # parallelism comes from one process a core
         self.files = _weights(settings.weights, "det"), _weights(settings.weights, "rec")
-        self.precision = settings.precision
+        self.precision, self.care = settings.precision, THOROUGH
         # A user's own weights may be for print that the skimmer never saw.
         self.skimmer = None if settings.weights else load_skimmer(settings.precision)
         gpu = usable_gpu() if find_spec("onnx2pytorch") else None
@@ -36,11 +34,22 @@ class PpOcr:
             self.networks = self._on_gpu(gpu) if gpu else self._on_cpu()
         except RuntimeError as error:
             self._leave(gpu or "cpu", error)
+        if settings.weights:  # unfitting ones must stop the command before it reads a page
+            self.read(np.zeros((32, 32), np.uint8))
 
     @property
     def device(self) -> str:
         """Return where the networks run."""
         return self.networks.device
+
+    @property
+    def hasty(self) -> PpOcr:
+        """Return the engine that takes the skimmer at its word, except for doubted numbers."""
+        if not self.skimmer:
+            return self
+        engine = copy(self)
+        engine.care = HASTY
+        return engine
 
     @cached_property
     def for_any_script(self) -> PpOcr:
@@ -75,12 +84,11 @@ class PpOcr:
     def _read(self, image: np.ndarray, pick: Pick | None, places: np.ndarray | None) -> list[OcrLine]:
         if places is None:
             detector = (self.skimmer if pick and self.skimmer else self.networks).detector
-            places = find_lines(detector, image, PICKED_PIXELS if pick else WHOLE_PIXELS)
+            places = find_lines(detector, image, PICKED_PIXELS if pick else WHOLE_PIXELS, self.care is HASTY)
         stretches = pick(places) if pick else np.tile([0.0, 1.0], (len(places), 1))
         chosen = np.flatnonzero(stretches[:, 1] > stretches[:, 0])
         if self.skimmer:
-            sure = PICKED_SURE if pick else WHOLE_SURE
-            read = skim(self.skimmer, self.networks, image, places[chosen], stretches[chosen], sure)
+            read = skim(self.skimmer, self.networks, image, places[chosen], stretches[chosen], self.care)
         else:
             read = read_lines(self.networks, image, stretch_of(places, stretches)[chosen])
         lines = [OcrLine(corners, (), 0.0) for corners in places]

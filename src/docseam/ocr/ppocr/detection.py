@@ -16,16 +16,21 @@ TEXT, SURE = -0.85, 0.0  # log-odds at which a pixel is text, and that a line ne
 GROWTH = 1.1  # the network marks only the core of a line
 
 
-def squeezed(image: np.ndarray, pixels: int) -> np.ndarray:
+def squeezed(image: np.ndarray, pixels: int, roughly: bool = False) -> np.ndarray:
     """Return the copy, of about `pixels` pixels, on which lines are found."""
     shape = np.array([image.shape[1] * SQUEEZE, image.shape[0]], float)
     shape *= min(np.sqrt(pixels / shape.prod()), LONGEST_SIDE / shape.max(), 2.0)
-    return cv2.resize(image, [max(32, round(side / 32) * 32) for side in shape], interpolation=cv2.INTER_AREA)
+    size = [max(32, round(side / 32) * 32) for side in shape]
+    if not roughly:
+        return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    # Blurring and then sampling gives nearly the mean of each area, in a quarter of the time.
+    window = [max(1, int(before / after + 0.25)) for before, after in zip(image.shape[::-1], size, strict=True)]
+    return cv2.resize(cv2.blur(image, window), size)
 
 
-def find_lines(network: Network, image: np.ndarray, pixels: int) -> np.ndarray:
+def find_lines(network: Network, image: np.ndarray, pixels: int, roughly: bool = False) -> np.ndarray:
     """Return the corners of the image's lines, as Nx4x2."""
-    odds = network(squeezed(image, pixels))[0, 0]
+    odds = network(squeezed(image, pixels, roughly))[0, 0]
     scale = (np.array(image.shape) / odds.shape)[::-1].astype(np.float32)
     mask = (odds > TEXT).view(np.uint8)
     lines = []

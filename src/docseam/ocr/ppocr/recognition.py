@@ -62,7 +62,10 @@ def uncut(words: tuple[Word, ...], start: float, end: float) -> slice:
 def placed(words: tuple[Word, ...], start: float, end: float) -> tuple[Word, ...]:
     """Return the words of a stretch, with their places along the whole line."""
     length = end - start
-    return tuple(word._replace(start=start + word.start * length, end=start + word.end * length) for word in words)
+    return tuple(
+        Word(text, start + first * length, start + last * length, confidence, alternatives)
+        for text, first, last, confidence, alternatives in words
+    )
 
 
 def crop(image: np.ndarray, corners: np.ndarray, width: float, height: float, stretch: float) -> np.ndarray:
@@ -72,7 +75,7 @@ def crop(image: np.ndarray, corners: np.ndarray, width: float, height: float, st
     back[:, 2] += (back[:, 0] + back[:, 1] - 1) / 2  # corners lie between pixels
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     line = cv2.warpAffine(image, back, (w, h), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    wanted = int(np.clip(round(w / h * HEIGHT * stretch / FRAME) * FRAME, 2 * FRAME, WIDEST_LINE))
+    wanted = min(max(round(w / h * HEIGHT * stretch / FRAME), 2) * FRAME, WIDEST_LINE)
     line = cv2.resize(line, (wanted, HEIGHT), interpolation=cv2.INTER_AREA if h > 48 else cv2.INTER_LINEAR)
     darkest, paper, lightest = np.sort(line[::2, ::3], axis=None)[[0, line[::2, ::3].size // 2, -1]].tolist()
     if paper < 128 and lightest - paper > paper - darkest:
@@ -97,13 +100,14 @@ def _pack(widths: list[int]) -> list[list[int]]:
 def _decode(frames: np.ndarray, networks: Networks, pixels: int) -> tuple[Word, ...]:
     """Return the words by greedy CTC decoding of frames so many pixels wide. Class 0 is the blank, the last a space."""
     alphabet, best = networks.alphabet, frames.argmax(axis=1)
-    steps = np.flatnonzero(np.diff(best, prepend=-1))  # where each run of one class starts
+    edges = np.concatenate([[True], best[1:] != best[:-1], [True]]).nonzero()[0]
+    steps = edges[:-1]  # where each run of one class starts
     kinds, peaks = best[steps], np.maximum.reduceat(frames[np.arange(len(best)), best], steps)
     spaces, letters = kinds == len(alphabet) - 1, (kinds > 0) & (kinds < len(alphabet) - 1)
-    chances = np.where(kinds > 0, peaks, _nothing_dropped(frames, steps, kinds)) if networks.wary else peaks**letters
+    chances = np.where(kinds > 0, peaks, _nothing_dropped(frames, edges, kinds)) if networks.wary else peaks**letters
     text, chance, step = [alphabet[kind] for kind in kinds.tolist()], chances.tolist(), steps.tolist()
     words, length = [], len(frames) * pixels - GAP
-    for before, after in pairwise([-1, *np.flatnonzero(spaces).tolist(), len(kinds)]):
+    for before, after in pairwise([-1, *spaces.nonzero()[0].tolist(), len(kinds)]):
         if not (runs := [run for run in range(before + 1, after) if text[run]]):
             continue
         word = "".join(text[before + 1 : after])
@@ -121,11 +125,11 @@ def _decode(frames: np.ndarray, networks: Networks, pixels: int) -> tuple[Word, 
     return tuple(words)
 
 
-def _nothing_dropped(frames: np.ndarray, steps: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+def _nothing_dropped(frames: np.ndarray, edges: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     """Return for each run of blanks the chance that it holds nothing but the fringes of its neighbours."""
     around = np.concatenate([[-1], kinds, [-1]])  # beyond the line's ends are spaces
-    lengths, rows = np.diff(steps, append=len(frames)), np.arange(len(frames))
+    steps, lengths, rows = edges[:-1], edges[1:] - edges[:-1], np.arange(len(frames))
     before, after = around[:-2].repeat(lengths), around[2:].repeat(lengths)
     harmless = frames[:, 0] + frames[rows, before] + frames[rows, after] * (after != before)
     doubled = around[:-2] == around[2:]  # only a blank keeps the two letters apart
-    return np.where(doubled, np.maximum.reduceat(frames[:, 0], steps), np.minimum.reduceat(harmless, steps)).clip(0, 1)
+    return np.where(doubled, np.maximum.reduceat(frames[:, 0], steps), np.minimum.reduceat(harmless, steps))

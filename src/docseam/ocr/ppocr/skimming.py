@@ -1,34 +1,66 @@
 """Reads with the small recogniser, and leaves only the words that it doubts to the large one."""
 
+import math
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from docseam.ocr.engine import Word
 from docseam.ocr.geometry import stretch_of
-from docseam.ocr.ppocr.recognition import Networks, placed, read_lines, uncut
+from docseam.ocr.ppocr.recognition import UNKNOWN, Networks, placed, read_lines, uncut
 
-SILENCE = 0.7  # the confidence that a line is given in which the skimmer reads nothing
+
+class Care(NamedTuple):
+    """The confidence from which a skimmed word stands."""
+
+    words: float
+    numbers: float  # words of which at least half is digits
+    silence: bool  # whether a line in which the skimmer finds nothing is read again
+
+    def doubts(self, word: Word) -> bool:
+        """Return whether the large recogniser should read the word."""
+        return word.confidence < (
+            self.numbers if 2 * sum(map(str.isdigit, word.text)) >= len(word.text) else self.words
+        )
+
+
+THOROUGH = Care(0.8, 0.9, True)
+HASTY = Care(0, 0.4, False)  # a misread word hardly moves a model, but a page number or a date may
 
 
 def skim(
-    skimmer: Networks, large: Networks, image: np.ndarray, corners: np.ndarray, stretches: np.ndarray, sure: float
+    skimmer: Networks, large: Networks, image: np.ndarray, corners: np.ndarray, stretches: np.ndarray, care: Care
 ) -> list[tuple[Word, ...]]:
-    """Return the words in a stretch of each line. A skimmed word stands if its confidence reaches `sure`."""
+    """Return the words in a stretch of each line. Of two readings, the more confident one stands."""
     pieces = stretch_of(corners, stretches)
     read, doubts, spans = read_lines(skimmer, image, pieces), [], []
     for line, (words, (start, end)) in enumerate(zip(read, stretches, strict=True)):
         whole = range(len(words))[uncut(words, start, end)]  # a word that is cut will be dropped
         gaps = [0, *((before.end + after.start) / 2 for before, after in pairwise(words)), 1]
-        doubted = [at for at in whole if words[at].confidence < sure]
-        for first, last in _runs(doubted) if words or sure < SILENCE else [(0, 1)]:
+        doubted = [at for at in whole if care.doubts(words[at])]
+        for first, last in [(0, 1)] if care.silence and not words else _runs(doubted):
             doubts.append((line, first, last))
             spans.append((gaps[first], gaps[last]))
-    if doubts:
-        again = read_lines(large, image, stretch_of(pieces[[line for line, _, _ in doubts]], np.array(spans)))
-        for (line, first, last), words, span in reversed(list(zip(doubts, again, spans, strict=True))):
-            read[line] = read[line][:first] + placed(words, *span) + read[line][last:]
-    return read
+    places = stretch_of(pieces[[line for line, _, _ in doubts]], np.array(spans).reshape(-1, 2))
+    # Print that the large network cannot read either makes it drop letters of other words in the same strip.
+    alien = np.array([any(UNKNOWN in word.text for word in read[line][first:last]) for line, first, last in doubts])
+    again: dict[int, tuple[Word, ...]] = {}
+    for group in (np.flatnonzero(alien == kind) for kind in set(alien)):
+        again.update(zip(group.tolist(), read_lines(large, image, places[group]), strict=True))
+    for at, (line, first, last) in reversed(list(enumerate(doubts))):
+        skimmed = read[line][first:last]
+        if not (skimmed and again[at] and _confidence(skimmed) > _confidence(again[at])):
+            read[line] = read[line][:first] + placed(again[at], *spans[at]) + read[line][last:]
+    return [tuple(known for word in words if (known := _known(word)).text) for words in read]
+
+
+def _known(word: Word) -> Word:
+    return word._replace(text=word.text.replace(UNKNOWN, ""), alternatives=()) if UNKNOWN in word.text else word
+
+
+def _confidence(words: tuple[Word, ...]) -> float:
+    return math.prod(word.confidence for word in words)
 
 
 def _runs(doubted: list[int]) -> list[tuple[int, int]]:

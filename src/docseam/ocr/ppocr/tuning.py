@@ -24,13 +24,12 @@ def tuned_detector(core: Any, path: Path, int8: bool) -> Any:
     return network
 
 
-def tuned_recogniser(core: Any, path: Path, int8: bool) -> tuple[Any, list[str]]:
-    """Return the recogniser as an OpenVINO model, and its alphabet."""
-    model, alphabet = recogniser_graph(path)
-    network = core.read_model(model.SerializeToString())
+def tuned_recogniser(core: Any, path: Path, latin: bool, int8: bool) -> Any:
+    """Return the recogniser as an OpenVINO model."""
+    network = core.read_model(recogniser_graph(path, latin)[0].SerializeToString())
     if int8:
         _quantise(core, network, [_specimen(seed, (640, HEIGHT), (20, 30)) for seed in range(24)])
-    return network, alphabet
+    return network
 
 
 def _specimen(seed: int, size: tuple[int, int], letter_heights: tuple[int, int]) -> np.ndarray:
