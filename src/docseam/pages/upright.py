@@ -18,7 +18,7 @@ def read_upright(engine: Engine, grey: np.ndarray, pick: Pick | None) -> tuple[i
     if any(line.words for line in found) and mean_confidence(found) < LEGIBLE:
         flipped, places = upside_down(np.rot90(grey, turns), corners_in(found))
         if mean_confidence(engine.read(flipped, sample, places)) > mean_confidence(found) + 0.2:
-            turns, found = turns + 2, engine.read(flipped, pick, places)
+            turns, found = turns + 2, engine.read(flipped, pick)  # lines are found more exactly when upright
     return turns, found
 
 
