@@ -17,6 +17,7 @@ from docseam.training.stream.cuts import Trial
 from docseam.training.stream.examples import Examples
 
 ALLOWANCE, LARGE_ARCHIVE = 0.6, 500  # the share more errors that trials may show, from so many documents
+MOST_RISK = 5  # however good the trials were, a document so many times as risky as the target allows is flagged
 LOWEST_SCORE, STEEPNESS = 0.5, 20  # the rule when there are too few types to leave some out
 
 
@@ -63,6 +64,7 @@ def fit_confidence(
     # A large archive's few wrong labels count as sure errors here, and would get nearly every document flagged.
     allowance = ALLOWANCE * (1 - precision) * min(1, len(examples.documents) / LARGE_ARCHIVE)
     level = review_level(calibration(evidence[familiar]), right[familiar], precision - allowance)
+    level = max(level, 1 - MOST_RISK * (1 - precision))
     return replace(calibration, review_below=level, review_unknown=bool(card.types))
 
 
