@@ -53,7 +53,7 @@ def _changes(size: np.ndarray, rng: np.random.Generator) -> Changes:
     move = cv2.getRotationMatrix2D((size / 2).tolist(), degrees, scale)
     if "shift" in chosen:
         move[:, 2] += rng.integers(-MOST_SHIFT, MOST_SHIFT + 1, 2)
-    levels = np.arange(256)[:, None].repeat(3, axis=1)
+    levels = np.arange(256.0)[:, None].repeat(3, axis=1)
     if "colour" in chosen:
         levels = levels * rng.uniform(0.75, 1.05, 3) + rng.uniform(-10, 35, 3)
     return Changes(move, levels.clip(0, 255).astype(np.uint8)[None], "noise" in chosen)
