@@ -11,7 +11,7 @@ from docseam.models.stream.features import TypedPages
 WIDE_MARGIN, CLEAR_MARGIN = 0.7, 0.3
 SURE_CUTS, SURELY_KNOWN, SURELY_STRANGE = 4, 6, 3  # log-odds
 SUSPICION = 2  # log-odds added to a neighbour's strangeness, so that a near miss counts too
-NARROW_MARGIN, UNKNOWN_STRANGE = 3, 8  # columns of the evidence
+NAMED_KNOWN, NARROW_MARGIN, UNKNOWN_STRANGE = 2, 3, 8  # columns of the evidence
 CLOSE_MARGIN, CLOSE_STRANGE = 0.5, 2  # below these values there, better reading may change a type
 # From documents' first pages to their scores for each type, and their log-odds of being of none.
 Judge = Callable[[TypedPages, np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -41,8 +41,9 @@ def decode(pages: TypedPages, odds: np.ndarray, judge: Judge, types: int) -> lis
 
 def close_calls(verdict: Verdict) -> np.ndarray:
     """Return the first pages of the documents that only just have their type, or only just have none."""
-    margin, strange = verdict.evidence[:, [NARROW_MARGIN, UNKNOWN_STRANGE]].T
-    return verdict.starts[np.where(verdict.types == UNKNOWN, strange < CLOSE_STRANGE, margin < CLOSE_MARGIN)]
+    known, margin, strange = verdict.evidence[:, [NAMED_KNOWN, NARROW_MARGIN, UNKNOWN_STRANGE]].T
+    barely_named = (margin < CLOSE_MARGIN) | (known < CLOSE_STRANGE)
+    return verdict.starts[np.where(verdict.types == UNKNOWN, strange < CLOSE_STRANGE, barely_named)]
 
 
 def _evidence(
