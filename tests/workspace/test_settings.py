@@ -39,7 +39,7 @@ def test_a_fault_is_named_with_its_place(tmp_path, text, message):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_from_windows_is_completed_with_the_defaults(tmp_path, encoding):
     params = loaded(tmp_path, "augment:\r\n  min_pages: 7  # één\r\n".encode(encoding)).checked()
-    assert params.model_dump() == defaults.default_params() | {"augment": {"min_pages": 7}}
+    assert params.model_dump() == defaults.default_params() | {"augment": {"min_pages": 7, "ocr": False}}
 
 
 def test_set_changes_one_value_and_keeps_the_comments(tmp_path):
