@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from writing import BLANK, PAPER, TYPES, document, page_of, varied_files
 
 from docseam.models.model import UNKNOWN, load_model
-from docseam.models.seams.description import describe
+from docseam.models.seams.description import describe_all
 from docseam.models.seams.terms import terms_of
 from docseam.models.stream.features import TypedPages
 from docseam.models.stream.habits import LONGEST, Habits
@@ -152,7 +152,7 @@ def test_training_is_repeatable_and_keeps_no_name(model, folder, tmp_path):
     "footer", ["Page 2 of 5", "Pagina 2 van 5", "Seite 2 von 5", "Page 2 sur 5", "blz. 2/5", "2 / 5"]
 )
 def test_page_numbers_are_read_in_several_languages(footer):
-    assert describe(page_of(["Some running text"] * 5, footer).layout)[1:3] == (2, 5)
+    assert describe_all([page_of(["Some running text"] * 5, footer).layout])[0][1:3] == (2, 5)
 
 
 def test_a_page_leaves_a_small_record(model):

@@ -38,13 +38,9 @@ CODE, NAME = re.compile(r"\d[\d.,/-]{2,}\d"), re.compile(r"[A-Z][A-Za-z]{3,}")
 REFERENCE = re.compile(r"\b(?=[\w./-]*\d\d)\w[\w./-]{3,}\w")
 
 
-def describe(layout: Layout) -> tuple:
-    """Return one DESCRIPTION, with zeros in the fields that need a model."""
-    return describe_all([layout])[0]
-
-
 def describe_all(layouts: Sequence[Layout]) -> list[tuple]:
-    """Return each page's DESCRIPTION. Taking one step at a time for all of them keeps its code in the cache."""
+    """Return each page's DESCRIPTION, with zeros in the fields that need a model."""
+    # Taking one step at a time for all pages keeps its code in the cache.
     steps = [list(map(step, layouts)) for step in (cues_of, _sets, details_of)]
     return [(cues, *sets, *details, 0, 0, 0) for cues, sets, details in zip(*steps, strict=True)]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docseam.models.general import Generalist
-from docseam.models.seams.description import DESCRIPTION, describe
+from docseam.models.seams.description import DESCRIPTION, describe_all
 from docseam.models.seams.terms import terms_of
 from docseam.pages.page import THUMBNAIL, Line, Page
 
@@ -28,7 +28,7 @@ def made_sheets(words: Generalist, rng: random.Random) -> Sheets:
     kinds = []
     for make in (_slip, _back):
         layouts = [make(rng).layout for _ in range(COUNT)]
-        kinds.append(np.array([describe(layout) for layout in layouts], DESCRIPTION))
+        kinds.append(np.array(describe_all(layouts), DESCRIPTION))
         words.complete(kinds[-1], [terms_of(layout) for layout in layouts])
     return Sheets(*kinds)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from docseam.corpus.corpus import COPY, SECOND_LOOK, Corpus
 from docseam.models.general import Generalist
 from docseam.models.model import GENERAL_FOLDER
-from docseam.models.seams.description import DESCRIPTION, describe
+from docseam.models.seams.description import DESCRIPTION, describe_all
 from docseam.models.seams.terms import Terms, terms_of
 
 MOST_COPIES = 2  # of a document; each costs as much as the document itself, and adds little
@@ -36,7 +36,7 @@ class Examples:
                 layouts = [page.layout for page in corpus.pages(name, version) if not page.blank]
                 if layouts:
                     versions[name][version] = np.arange(len(terms), len(terms) + len(layouts))
-                    descriptions.append(np.array([describe(layout) for layout in layouts], DESCRIPTION))
+                    descriptions.append(np.array(describe_all(layouts), DESCRIPTION))
                     terms += [terms_of(layout) for layout in layouts]
         kept = documents[documents["id"].isin(list(versions))].reset_index(drop=True)
         generalist, joined = Generalist.load(GENERAL_FOLDER), np.concatenate(descriptions)
