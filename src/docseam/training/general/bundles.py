@@ -24,7 +24,7 @@ ENDING_CUES = [CUES.index(name) for name in ("rows", "body_bottom", "closing_gap
 PAPER = [CUES.index(name) for name in ("paper", "aspect", "size")]
 
 
-class Bundle(NamedTuple):
+class DrawnBundle(NamedTuple):
     records: np.ndarray
     starts: np.ndarray  # for each page, whether it starts a document
     sure: np.ndarray  # and whether that label is beyond doubt
@@ -32,7 +32,7 @@ class Bundle(NamedTuple):
 
 def draw_bundles(
     files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, pages: int, rng: random.Random
-) -> list[Bundle]:
+) -> list[DrawnBundle]:
     """Return bundles with about so many pages in all. An organisation counts by the root of its size."""
     offices, real = defaultdict(list), defaultdict(list)
     for file in files:
@@ -82,7 +82,9 @@ def _twins(files: Sequence[File], count: int, descriptions: np.ndarray, rng: ran
     return [short[at] for at in rng.sample(nearest, min(count, len(nearest)))]
 
 
-def _filled_in(form: File, others: Sequence[File], count: int, descriptions: np.ndarray, rng: random.Random) -> Bundle:
+def _filled_in(
+    form: File, others: Sequence[File], count: int, descriptions: np.ndarray, rng: random.Random
+) -> DrawnBundle:
     """Return one page many times over, each time with other particulars, as in a run of notices or form letters."""
     scanned, draws = rng.random() < 0.3, np.random.default_rng(rng.getrandbits(32))
     seen = descriptions[(form.scanned if scanned else form.read).repeat(count)]
@@ -103,7 +105,7 @@ def _filled_in(form: File, others: Sequence[File], count: int, descriptions: np.
             seen[name] = 0
         number_pages(seen, 1, rng)
         starts[1:] = False
-    return Bundle(seen.view(RECORD), starts, np.ones(count, bool))
+    return DrawnBundle(seen.view(RECORD), starts, np.ones(count, bool))
 
 
 def _with_enclosure(file: File, other: File, rng: random.Random) -> File:
@@ -118,7 +120,7 @@ def _with_enclosure(file: File, other: File, rng: random.Random) -> File:
     return File(file.source, *(np.append(own, others[at]) for own, others in zip(file[1:], other[1:], strict=True)))
 
 
-def _delivered(files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, rng: random.Random) -> Bundle:
+def _delivered(files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, rng: random.Random) -> DrawnBundle:
     [scanned] = rng.choices([0, 0.3, 1], [6, 1, 3])
     seen = descriptions[np.concatenate([file.scanned if rng.random() < scanned else file.read for file in files])]
     starts, sure = (np.concatenate([getattr(file, name) for file in files]) for name in ("starts", "sure"))
@@ -135,4 +137,4 @@ def _delivered(files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, 
     if scanned == 1:
         one_scanner(seen, rng)
     mark(seen, starts, rng)
-    return Bundle(seen.view(RECORD), starts, sure)
+    return DrawnBundle(seen.view(RECORD), starts, sure)

@@ -10,7 +10,7 @@ from torch import nn
 from docseam.models.general.features import general_features
 from docseam.models.general.network import LIMIT, REACH, STEPS
 from docseam.models.seams.pairs import Pages, feature_rows
-from docseam.training.general.bundles import Bundle
+from docseam.training.general.bundles import DrawnBundle
 
 WIDTH, BATCH, EPOCHS = 64, 512, 2
 INPUT_DROPOUT, DECAY, RATE = 0.3, 0.1, 0.004
@@ -28,7 +28,7 @@ class Seams(NamedTuple):
     places: np.ndarray  # how many pages its bundle has before it, and after it
 
 
-def seams_of(bundles: Sequence[Bundle]) -> Seams:
+def seams_of(bundles: Sequence[DrawnBundle]) -> Seams:
     """Return the features and labels of the bundles."""
     rows, places = [], []
     for start in range(0, len(bundles), AT_ONCE):
