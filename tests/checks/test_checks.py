@@ -29,7 +29,7 @@ def data_docs(text):
 def write_notes(folder, *names):
     folder.mkdir(parents=True)
     for number, name in enumerate(names):
-        (folder / name).write_bytes(typed([f"A {folder.name} note", f"number {number}"]).parent.tobytes())
+        (folder / name).write_bytes(typed([f"A {folder.name} note", f"number {number}"]).parent.tobytes(no_new_id=True))
 
 
 def test_training_goes_on_with_a_small_type_and_odd_files_and_accounts_for_them(first_run, tmp_path):

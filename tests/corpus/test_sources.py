@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pymupdf
 import pytest
-from sheets import PROSE, SETTINGS, encoded, picture, recall, scanned, typed
+from sheets import PROSE, SETTINGS, encoded, picture, recall, typed
 
 from docseam.corpus.cache import Cache
 from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, Corpus
@@ -242,7 +242,8 @@ def test_new_data_costs_only_its_own_pages(office):
 
 @pytest.mark.parametrize("ocr", [False, True])
 def test_copies_and_rescans_read_like_scans_and_repeat_with_the_seed(office, tmp_path, ocr):
-    documents = office.fill({"a/1.pdf": typed(PROSE[:2], size=16).parent.tobytes()}).ingest()
+    # A file's bytes seed its copies, so it must not get a random id.
+    documents = office.fill({"a/1.pdf": typed(PROSE[:2], size=16).parent.tobytes(no_new_id=True)}).ingest()
     [name] = documents["id"]
     office.read(documents, "copy1", ocr=not ocr)  # the cache must not mistake these for the other kind
     corpus = office.read(documents, ORIGINAL, GLANCE, RESCAN, "copy0", "copy1", ocr=ocr)
@@ -257,6 +258,6 @@ def test_copies_and_rescans_read_like_scans_and_repeat_with_the_seed(office, tmp
 
 
 def test_a_copy_of_a_sideways_scan_is_upright(office):
-    documents = office.fill({"a/1.pdf": scanned(turns=1).parent.tobytes()}).ingest()
+    documents = office.fill({"a/1.png": encoded(picture().rotate(90, expand=True), "PNG", dpi=(120, 120))}).ingest()
     [page] = office.read(documents, "copy0", ocr=True).pages(documents["id"][0], "copy0")
     assert page.width < page.height and recall(PROSE, page.text) > 0.6

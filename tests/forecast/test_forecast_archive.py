@@ -109,7 +109,7 @@ def test_a_layer_over_a_scan_is_not_a_good_one(tmp_path):
             if scan:
                 picture = pymupdf.Pixmap(pymupdf.csGRAY, 8, 8, bytes(64), False)
                 page.insert_image(page.rect, pixmap=picture, keep_proportion=False)
-        document.save(tmp_path / "a.pdf")
+        document.save(tmp_path / "a.pdf", no_new_id=True)
     full = page_of("word " * 50)
     read = [full, replace(full, ocr=True), page_of("a stamp"), full, full]
     pages = pd.DataFrame({"path": "a.pdf", "number": range(5), ORIGINAL: read})

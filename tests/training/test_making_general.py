@@ -27,7 +27,7 @@ def pdf_of(documents):
         sheet = pdf.new_page()
         for line in page.lines:
             sheet.insert_text((line.left * 595, line.bottom * 842), line.text, fontsize=9)
-    return pdf.tobytes()
+    return pdf.tobytes(no_new_id=True)
 
 
 @pytest.mark.slow
