@@ -4,7 +4,7 @@ import numpy as np
 import pymupdf
 import pytest
 from paper import NOTES, back, note, with_code, with_patch, written_on
-from PIL import Image
+from PIL import Image, ImageOps
 from sheets import PROSE, SETTINGS, STAMP, encoded, picture, recall, scanned, typed
 
 from docseam.pages.page import DAMAGED, ILLEGIBLE
@@ -39,6 +39,12 @@ def test_a_back_is_blank_until_someone_writes_a_line_on_it(marks):
 def test_faint_print_is_not_taken_for_the_other_side_s():
     page = glance(scanned(picture(typed(PROSE, color=(0.8,) * 3))))
     assert not page.blank and recall(PROSE, page.text) > 0.9
+
+
+def test_faded_print_is_not_taken_for_the_other_sides():
+    faded = back(shows=0.2, blur=1.3, front=ImageOps.mirror(picture(typed(PROSE * 3, size=17))))
+    page = glance(scanned(faded))
+    assert not page.blank and "electricity" in page.text
 
 
 def test_a_drawing_or_a_figure_alone_is_not_blank():

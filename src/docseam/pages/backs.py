@@ -4,7 +4,7 @@ import numpy as np
 
 from docseam.ocr.engine import Engine, OcrSettings, corners_in, load_engine, mean_confidence
 from docseam.pages.ink import FAINTEST, STRONGEST, Marks, middle_of
-from docseam.pages.upright import read_upright, sample
+from docseam.pages.upright import LEGIBLE, read_upright, sample
 
 FAINT, BARELY = 0.2, 0.12  # contrast below which print may be too blurred to read, or too faint
 PLAIN, UNREAD, BETTER = 0.85, 0.5, 0.2  # mean word confidences, and by how much the mirror must win in between
@@ -21,13 +21,16 @@ def without_show_through(grey: np.ndarray, settings: OcrSettings) -> np.ndarray:
 
 def _level_behind(marks: Marks, level: float, engine: Engine) -> float:
     """The contrast of the other side's print, or 0. A single line must be plain to read in a mirror."""
-    many = marks.fill_lines(level)
-    if many and level < FAINT and marks.are_blurred(level):
+    many, enhanced = marks.fill_lines(level), marks.enhanced(level)
+
+    def as_it_lies() -> float:
+        return mean_confidence(read_upright(engine, enhanced, sample)[1])
+
+    if many and level < FAINT and marks.are_blurred(level) and as_it_lies() < LEGIBLE:  # a faded receipt still reads
         return level
-    enhanced = marks.enhanced(level)
     turns, lines = read_upright(engine, np.ascontiguousarray(enhanced[:, ::-1]), sample)
     mirrored = mean_confidence(lines)
-    straight = 0 if many and mirrored > PLAIN else mean_confidence(read_upright(engine, enhanced, sample)[1])
+    straight = 0 if many and mirrored > PLAIN else as_it_lies()
     if mirrored > max(straight + BETTER, 0 if many else PLAIN):
         return min(level, marks.level_of(corners_in([line for line in lines if line.words]), turns))
     return level if many and level < BARELY and straight < UNREAD else 0
