@@ -1,6 +1,7 @@
 """The HTTP API for programs."""
 
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import psutil
 import pymupdf
@@ -17,7 +19,7 @@ from support import docseam, json_lines, until
 
 from docseam.demo.archive import write_dossier
 
-WAITING = 6
+WAITING, NOBODY = 6, 65534
 
 
 @pytest.fixture(scope="module")
@@ -158,6 +160,27 @@ def test_other_sites_are_refused(server, headers):
     assert server.get("/v1/bundles", headers={"origin": server.address}).json()["bundles"] == []
 
 
+def status_as_nobody(server, path, family=socket.AF_INET, headers=""):
+    """The status of a request from a socket that belongs to another user."""
+    with socket.socket(family) as client:
+        os.fchown(client.fileno(), NOBODY, NOBODY)
+        client.connect(("127.0.0.1" if family == socket.AF_INET else "::ffff:127.0.0.1", server.base_url.port))
+        client.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n".encode())
+        return int(client.recv(64).split()[1])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a socket to another user")
+def test_another_user_of_the_machine_is_refused(server):
+    assert status_as_nobody(server, "/v1/bundles") == 403
+    assert status_as_nobody(server, "/healthz") == 200
+    with server.stream("GET", "/v1/bundles") as own:
+        host, port = own.extensions["network_stream"].get_extra_info("client_addr")
+        assert own.status_code == 200
+        assert status_as_nobody(server, "/v1/bundles", headers=f"X-Forwarded-For: {host}:{port}\r\n") == 403
+    if Path("/proc/net/tcp6").exists():
+        assert status_as_nobody(server, "/v1/bundles", socket.AF_INET6) == 403
+
+
 def test_a_token_is_needed_once_it_is_set(tmp_path):
     token = "sixteen letters or more"
     with serve(tmp_path, env={"DOCSEAM_TOKEN": token}) as server:
@@ -169,6 +192,8 @@ def test_a_token_is_needed_once_it_is_set(tmp_path):
         assert server.get("/v1/bundles", headers=bearer).status_code == 200
         assert server.get("/v1/bundles", headers=bearer | {"origin": "http://site.example"}).status_code == 403
         assert server.get("/healthz").json()["model"]["name"] == "general"
+        if os.geteuid() == 0:
+            assert status_as_nobody(server, "/v1/bundles", headers=f"Authorization: Bearer {token}\r\n") == 200
 
 
 def test_wrong_usage_stops_it_with_the_remedy(server, tmp_path):

@@ -92,7 +92,9 @@ def serve(
         app = create_app(service, Limits(max_upload, max_waiting), token)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         print(f"Review at {address} and see the API at {address}/docs. Ctrl+C stops.", flush=True)
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", server_header=False)).run([listener])
+        # Without a token, a request's address says whose it is, so no header may replace it.
+        config = uvicorn.Config(app, log_level="warning", ws="none", server_header=False, proxy_headers=bool(token))
+        uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

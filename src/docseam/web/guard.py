@@ -1,4 +1,4 @@
-"""Keeps out other machines without the token, and other web sites altogether."""
+"""Keeps out other machines and other users without the token, and other web sites altogether."""
 
 import base64
 import hmac
@@ -9,6 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from docseam.web.peers import is_other_user
 from docseam.web.problems import problem
 
 PAGES = ("/", "/docs")  # hold no data, so a link from anywhere may open them
@@ -61,11 +62,11 @@ class Guard:
         origin = headers.get("origin", f"http://{host}").lower()
         if (foreign and not linked) or origin not in (f"http://{host}", f"https://{host}"):
             return problem(403, "other web sites may not use this server")
-        if (
-            self._token
-            and scope["path"] != "/healthz"
-            and not hmac.compare_digest(_offered(headers), self._token.encode())
-        ):
+        if scope["path"] == "/healthz":
+            return None
+        if not self._token and is_other_user(scope["client"], scope["server"]):
+            return problem(403, "this server answers only the user who started it: set DOCSEAM_TOKEN to let others in")
+        if self._token and not hmac.compare_digest(_offered(headers), self._token.encode()):
             error = "this needs the server's token: send it as `Authorization: Bearer`, or as the password"
             return problem(401, error, {"WWW-Authenticate": 'Basic realm="docseam", charset="UTF-8"'})
         return None
