@@ -15,8 +15,10 @@ from docseam.corpus.reading import Wanted, read_versions
 from docseam.corpus.sources import list_source, unlabelled
 from docseam.errors import CheckFailed, UsageError
 from docseam.pipeline import data, listing
+from docseam.pipeline.stages import ingest as ingest_stage
 from docseam.runtime.files import write_json, write_text
 from docseam.runtime.workers import InProcess, Workers
+from docseam.workspace.settings import ParamsFile
 
 
 def pdf(*texts, **options):
@@ -198,6 +200,17 @@ def test_a_locked_bundle_is_read_with_its_password(office, monkeypatch):
     documents = office.fill({"labels.csv": "file,page,type\nb.pdf,1,deed", "b.pdf": locked}).ingest()
     assert pymupdf.open(documents["path"][0]).needs_pass
     assert office.read(documents, ORIGINAL).pages(documents["id"][0])[0].text == "secret"
+
+
+def test_with_a_password_what_training_stores_is_for_its_owner_alone(office, tmp_path, monkeypatch):
+    office.fill({"a/1.pdf": pdf("secret", encryption=pymupdf.PDF_ENCRYPT_AES_128, user_pw="sesame", owner_pw="boss")})
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DOCSEAM_PASSWORD", "sesame")
+    Path("data").mkdir(0o755)
+    settings = ParamsFile(Path("params.yaml"))
+    settings.assign(["sources.office=source"])
+    assert "1 documents out" in ingest_stage.run(settings.checked(), "office")
+    assert {Path(name).stat().st_mode & 0o777 for name in ("data", ".dvc/cache", ".docseam", "reports")} == {0o700}
 
 
 def test_a_locked_file_is_tried_again_once_there_is_a_password(office, monkeypatch):

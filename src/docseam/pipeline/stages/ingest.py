@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -15,6 +16,8 @@ from docseam.workspace.settings import Params
 def run(params: Params, source: str) -> str:
     """Return the counts, after storing one source's documents and naming each of its files that gives none."""
     root, folder = Path(params.sources[source]), data.INGESTED / source
+    if os.environ.get("DOCSEAM_PASSWORD"):  # the text of a locked file is stored without its lock
+        Workspace().hide_from_others()
     items = list_source(root)
     unused = unlabelled(root, items)
     write_text(folder / listing.FILE, listing.listing(root, items))
