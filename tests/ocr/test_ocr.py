@@ -125,6 +125,13 @@ def test_doubted_words_are_read_again_and_keep_their_place(monkeypatch, seed):
         assert middles == sorted(middles)
 
 
+def test_a_word_that_is_surely_read_elsewhere_needs_less_confidence_but_a_number_does_not():
+    words = [
+        Word(text, 0, 1, confidence) for text, confidence in [("Deed", 0.6), ("deed", 0.2), ("dead", 0.6), ("12", 0.6)]
+    ]
+    assert [skimming.THOROUGH.doubts(word, {"deed", "12"}) for word in words] == [False, True, True, True]
+
+
 def test_haste_rereads_only_doubted_numbers():
     words = [Word(*given) for given in [("deed", 0, 1, 0.1), ("12", 0, 1, 0.1), ("12", 0, 1, 0.8), (UNKNOWN, 0, 1, 0)]]
     assert list(map(skimming.HASTY.doubts, words)) == [False, True, False, False]

@@ -1,6 +1,7 @@
 """Reads with the small recogniser, and leaves only the words that it doubts to the large one."""
 
 import math
+from collections.abc import Container
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,13 +19,14 @@ class Care(NamedTuple):
     numbers: float  # words of which at least half is digits
     silence: bool  # whether a line in which the skimmer finds nothing is read again
 
-    def doubts(self, word: Word) -> bool:
-        """Return whether the large recogniser should read the word."""
-        return word.confidence < (
-            self.numbers if 2 * sum(map(str.isdigit, word.text)) >= len(word.text) else self.words
-        )
+    def doubts(self, word: Word, sure: Container[str] = ()) -> bool:
+        """Return whether the large recogniser should read the word. `sure` has the page's surely read words."""
+        if 2 * sum(map(str.isdigit, word.text)) >= len(word.text):
+            return word.confidence < self.numbers
+        return word.confidence < self.words and not (word.confidence > REPEATED and word.text.lower() in sure)
 
 
+REPEATED = 0.45  # the confidence that will do for a word which is surely read elsewhere on its page
 THOROUGH = Care(0.8, 0.9, True)
 HASTY = Care(0, 0.4, False)  # a misread word hardly moves a model, but a page number or a date may
 
@@ -35,10 +37,11 @@ def skim(
     """Return the words in a stretch of each line. Of two readings, the more confident one stands."""
     pieces = stretch_of(corners, stretches)
     read, doubts, spans = read_lines(skimmer, image, pieces), [], []
+    sure = {word.text.lower() for words in read for word in words if word.confidence >= THOROUGH.words}
     for line, (words, (start, end)) in enumerate(zip(read, stretches, strict=True)):
         whole = range(len(words))[uncut(words, start, end)]  # a word that is cut will be dropped
         gaps = [0, *((before.end + after.start) / 2 for before, after in pairwise(words)), 1]
-        doubted = [at for at in whole if care.doubts(words[at])]
+        doubted = [at for at in whole if care.doubts(words[at], sure)]
         for first, last in [(0, 1)] if care.silence and not words else _runs(doubted):
             doubts.append((line, first, last))
             spans.append((gaps[first], gaps[last]))
