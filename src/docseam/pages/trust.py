@@ -152,6 +152,9 @@ def _letter_like(boxes: np.ndarray, grey: np.ndarray) -> float:
     import cv2
 
     ink = outside(boxes, grey < 0.8 * np.percentile(grey[::8, ::8], 75))
+    for axis in (0, 1):  # most of it is empty, and one empty row keeps marks apart as well as many
+        used = ink.any(axis=1 - axis)
+        ink = ink.compress(used | np.append(True, used[:-1]), axis)
     stats = cv2.connectedComponentsWithStats(np.ascontiguousarray(ink).view(np.uint8))[2][1:]
     width, height, area = stats[:, 2], stats[:, 3], stats[:, 4]
     letters = (height >= 4) & (height <= 90) & (width >= 2) & (width <= 8 * height) & (area > 0.2 * width * height)
