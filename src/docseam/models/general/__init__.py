@@ -12,7 +12,7 @@ from docseam.models.general.network import network_odds
 from docseam.models.model import UNKNOWN, Card, Verdict, chance_of_cuts, logit, sigmoid
 from docseam.models.seams.description import DESCRIPTION, describe_all, rare_sketch
 from docseam.models.seams.model import SeamModel
-from docseam.models.seams.pairs import Pages, feature_rows
+from docseam.models.seams.pairs import Features, Pages, feature_rows
 from docseam.models.seams.terms import Terms, terms_of, weighed
 from docseam.models.seams.trees import Trees
 from docseam.models.vocabulary import Vocabulary
@@ -55,9 +55,12 @@ class Generalist:
             descriptions["ends"][number] = values @ self.arrays["words"][positions] + self.arrays["bias"]
             descriptions["uncommon"][number] = rare_sketch(own[0], self.vocabularies[0])
 
-    def odds(self, pages: Pages) -> np.ndarray:
-        """Return the log-odds of a cut before each page: the mean of the networks' and the trees'."""
-        rows = feature_rows(general_features(pages), self.features)
+    def odds(self, pages: Pages, features: Features | None = None) -> np.ndarray:
+        """Return the log-odds of a cut before each page: the mean of the networks' and the trees'.
+
+        `features` are the pages' `general_features`, if those are at hand.
+        """
+        rows = feature_rows(features or general_features(pages), self.features)
         learnt, slips = (
             network_odds(self.arrays, rows, pages) + Trees.of(self.arrays, TREES).odds(rows),
             slip_sheets(pages),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from docseam.models.general import Generalist
+from docseam.models.general.features import general_features
 from docseam.models.seams.description import DESCRIPTION
 from docseam.models.seams.pairs import Features, Pages, dot, prefixed, rarities, twins, unit
 
@@ -59,9 +60,10 @@ class TypedPages(Pages):
 def cut_features(pages: TypedPages) -> Features:
     """Return all that a specialist may weigh. Each name starts with its kind of evidence."""
     own = _learnt(pages) | _roles(pages) | rarities(pages, "rare") | twins(pages, pages.scores[:, FIRST])
-    if pages.generalist:
-        own[GENERAL_ODDS] = pages.generalist.odds(pages)
-    return pages.features | own
+    if not pages.generalist:
+        return pages.features | own
+    anyones = general_features(pages)
+    return anyones | own | {GENERAL_ODDS: pages.generalist.odds(pages, anyones)}
 
 
 def _learnt(pages: TypedPages) -> Features:

@@ -10,14 +10,12 @@ from docseam.models.seams.pairs import feature_rows
 from docseam.models.stream.features import cut_features
 from docseam.models.stream.habits import Habits
 from docseam.models.stream.scorers import CutScorers
-from docseam.training.stream.boosting import Recipe, as_general, averaged, fit_trees
+from docseam.training.stream.boosting import as_general, averaged, fit_trees
 from docseam.training.stream.bundles import Bundles, assemble, draw_orders
 from docseam.training.stream.examples import Examples
 from docseam.training.stream.habits import fit_habits
 from docseam.training.stream.views import Views
 
-# Trees meet each inner seam many times and each cut once, so they cut unseen documents too readily.
-SPECIALIST = Recipe(stiffness=10, linear_share=0.4, trees=120, shift=-0.15)
 PAGES, TRIAL_PAGES, MOST_PASSES = 16_000, 10_000, 16  # the documents go into new bundles until these are reached
 STRANGERS = 0.03  # the share of the specialist's documents that are scored as if of no trained type
 LEFT_OUT = "layout."  # by these features the trees learn an archive's templates by heart; `general` has weighed them
@@ -49,8 +47,7 @@ def fit_scorers(
         unseen = views.folds == fold
         seen = ~unseen if not unseen.all() else every
         taught = bundles.pages.has(-1) & seen[bundles.documents] & np.roll(seen[bundles.documents], 1)
-        cuts, seed = bundles.starts[taught], rng.randrange(2**31)
-        specialists.append(fit_trees(rows[taught], names, cuts, pages[seen].sum(), SPECIALIST, seed))
+        specialists.append(fit_trees(rows[taught], names, bundles.starts[taught], rng.randrange(2**31)))
         scorers = CutScorers(names, specialists[-1], as_general(names))
         habits = fit_habits(examples, seen, bundles, types)
         for strangers, wanted in ((0, TRIAL_PAGES), (1, TRIAL_PAGES // 4)):
