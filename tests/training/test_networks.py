@@ -1,5 +1,6 @@
 """The thesis's nine networks: their shape, their training and their saved form."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,7 @@ from docseam.training.batches import Batches, on_device
 from docseam.training.distortion import warped, without_some_words
 from docseam.training.gradcam import TYPE, heat_maps
 from docseam.training.networks import SEEN, Noise, TextEncoder, WindowNetwork, load_network, save_network
-from docseam.training.window import Losses, Training, best_epoch, train_window
+from docseam.training.window import Lessons, Losses, Training, best_epoch, train_window
 from docseam.workspace.paths import Workspace
 from docseam.workspace.settings import ParamsFile, params_of
 
@@ -143,7 +144,7 @@ def test_the_losses_have_their_weights_and_pass_over_pages_without_a_type(merged
 
 def train(merged, params, checkpoints=None, name="rnn-1", **changes):
     settings = params.window.model_dump() | {"batch_size": 32} | changes
-    return train_window(name, *merged, TYPES, settings, 0, checkpoints)
+    return train_window(Lessons(name, *merged, TYPES, settings), 0, checkpoints)
 
 
 def test_repeats_keep_the_seed_and_epoch_with_the_lowest_validation_loss(merged, params):
@@ -210,21 +211,47 @@ def read(bundle, params):
         return [read_page(page, params.reading) for page in document]
 
 
+def run_stages(pages, types):
+    """The line of an `rnn-1` that the stages make, in the current folder, of documents of one page."""
+    names = [f"document {number}" for number in range(len(pages))]
+    table = to_table(pages).append_column("document", [names]).append_column("version", pa.repeat(ORIGINAL, len(pages)))
+    data.save_pages(table, data.PAGES), data.save_pages(table[:0], data.AUGMENTED), data.VECTORS.mkdir(exist_ok=True)
+    partitions = ["validation"] * 3 + ["train"] * (len(pages) - 3)
+    columns = {"id": names, "type": types, "group": names, "pages": 1, "partition": partitions}
+    pd.DataFrame(columns).to_parquet(data.DOCUMENTS)
+    file = ParamsFile(Path("params.yaml"))
+    file.assign(["merge.min_windows=600", "window.max_epochs=2", "window.batch_size=32", "vectorize.min_documents=2"])
+    vectorize.run(file.checked()), merge.run(file.checked())
+    return stage.run(file.checked(), "rnn-1")
+
+
 @pytest.mark.skipif(torch.cuda.is_available(), reason="it needs a machine on which torch finds no working card")
 def test_training_leaves_a_card_that_does_not_work_for_the_cpu(read, tmp_path, monkeypatch, caplog):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     monkeypatch.setattr(device, "_driver_status", lambda: 0)
-    names, partitions = list("abcdef"), ["train"] * 3 + ["validation"] * 3
-    table = to_table(read[:6]).append_column("document", [names]).append_column("version", pa.repeat(ORIGINAL, 6))
-    data.save_pages(table, data.PAGES), data.save_pages(table[:0], data.AUGMENTED), data.VECTORS.mkdir()
-    columns = {"id": names, "type": TYPES * 2, "group": names, "pages": 1, "partition": partitions}
-    pd.DataFrame(columns).to_parquet(data.DOCUMENTS)
-    file = ParamsFile(tmp_path / "params.yaml")
-    file.assign(["merge.min_windows=20", "window.max_epochs=1"])
-    vectorize.run(file.checked()), merge.run(file.checked()), stage.run(file.checked(), "rnn-1")
+    run_stages(read[:6], TYPES * 2)
     assert "The GPU cannot be used, so the CPU takes over" in caplog.text
     assert load_model(data.MODELS / "rnn-1" / "final").card.types == TYPES
+
+
+def test_a_retraining_goes_on_from_the_earlier_network_only_if_a_few_documents_were_added(read, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pages, types, final = read[:6] * 4, TYPES * 8, data.MODELS / "rnn-1" / "final"
+    newcomer = replace(read[0], lines=(read[0].lines[0]._replace(text=f"aaa {TYPES[0]} says little"),))
+
+    def weights(*archive):
+        return run_stages(*archive), (final / "network.safetensors").read_bytes()
+
+    afresh, first = weights(pages, types)
+    assert "best after epoch" in afresh
+    went_on, second = weights([*pages, *[newcomer] * 2], [*types, *TYPES[:1] * 2])
+    assert "2 more documents" in went_on and second != first
+    model = load_model(final)  # the new word has moved every other's place in the vocabulary
+    assert model.decide([model.encode(read[:6])])[0].page_types.tolist() == [0, 1, 2] * 2
+    assert weights(pages, types)[1] == first
+    for last in TYPES[:2]:  # too many are new, and then one has another label
+        assert "best after epoch" in run_stages([*pages, *[newcomer] * 3], [*types, *TYPES[:1] * 2, last])
 
 
 def test_a_network_that_the_first_release_stored_gives_the_same_answers(read):

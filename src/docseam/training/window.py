@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ Settings = Mapping[str, Any]  # the `window` section of params.yaml
 Epochs = list[dict[str, float]]
 LOSSES = ("cut_loss", "type_loss")
 WARM_UP = 0.03  # the share of the steps in which the learning rate rises
+GENTLY = 0.25  # the share of the learning rate with which a trained network goes on
 VALIDATION_BATCH, VALIDATION_WINDOWS = 1024, 4096
 
 
@@ -156,39 +158,51 @@ class Trained(NamedTuple):
     histories: list[Epochs]  # of each seed, the one that was kept first
 
 
-def train_window(
-    name: str,
-    pages: Pages,
-    windows: pd.DataFrame,
-    types: Sequence[str],
-    settings: Settings,
-    seed: int,
-    checkpoints: Path | None = None,
-) -> Trained:
-    """Return the network of the best epoch and seed, and that network once it has seen validation data too."""
-    noise = Noise(*(settings[field] for field in Noise._fields))
+@dataclass(frozen=True)
+class Lessons:
+    """What one network learns from."""
 
-    def build() -> WindowNetwork:
-        return WindowNetwork(name, pages.words.shape[1], len(types), noise)
+    name: str
+    pages: Pages
+    windows: pd.DataFrame
+    types: Sequence[str]
+    settings: Settings
 
-    def from_weights(weights: dict[str, Tensor]) -> WindowNetwork:
-        network = build()
-        network.load_state_dict(weights)
+    def network(self, weights: dict[str, Tensor] | None = None) -> WindowNetwork:
+        """Return the network, with random weights unless some are given."""
+        noise = Noise(*(self.settings[field] for field in Noise._fields))
+        network = WindowNetwork(self.name, self.pages.words.shape[1], len(self.types), noise)
+        if weights:
+            network.load_state_dict(weights)
         return network
 
-    uses = dict(iter(windows.groupby("use")))
-    selection, final = (
-        Batches(pages, uses[use], types, name, settings["batch_size"], settings["pictures"])
-        for use in ("selection", "final")
-    )
-    validation = Batches(pages, uses["validation"][:VALIDATION_WINDOWS], types, name, *2 * [VALIDATION_BATCH])
-    runs = []
+    def batches(self, use: str) -> Batches:
+        """Return the batches of a fit, or of `validation`."""
+        windows = self.windows[self.windows["use"] == use]
+        sizes = self.settings["batch_size"], self.settings["pictures"]
+        if use == "validation":
+            windows, sizes = windows[:VALIDATION_WINDOWS], (VALIDATION_BATCH, VALIDATION_BATCH)
+        return Batches(self.pages, windows, self.types, self.name, *sizes)
+
+
+def train_window(lessons: Lessons, seed: int, checkpoints: Path | None = None) -> Trained:
+    """Return the network of the best epoch and seed, and that network once it has seen validation data too."""
+    settings, runs = lessons.settings, []
+    selection, validation = lessons.batches("selection"), lessons.batches("validation")
     for own_seed in range(seed, seed + settings["repeats"]):
         torch.manual_seed(own_seed)
-        runs.append(Training(build(), settings, own_seed))
+        runs.append(Training(lessons.network(), settings, own_seed))
         folder = checkpoints / f"seed-{own_seed}" if checkpoints else None
         fit(runs[-1], selection, validation, settings["max_epochs"], folder)
     runs.sort(key=lambda run: best_epoch(run.epochs)["validation_loss"])
-    networks = {"selection": from_weights(runs[0].best), "final": from_weights(runs[0].best)}
-    fit(Training(networks["final"], settings, runs[0].seed), final, None, math.ceil(settings["max_epochs"] / 3))
+    networks = {"selection": lessons.network(runs[0].best), "final": lessons.network(runs[0].best)}
+    epochs = math.ceil(settings["max_epochs"] / 3)
+    fit(Training(networks["final"], settings, runs[0].seed), lessons.batches("final"), None, epochs)
     return Trained(networks, [run.epochs for run in runs])
+
+
+def go_on(lessons: Lessons, networks: Mapping[str, WindowNetwork], seed: int) -> None:
+    """Give each fit's trained network one gentle epoch more."""
+    settings = {**lessons.settings, "learning_rate": lessons.settings["learning_rate"] * GENTLY}
+    for use, network in networks.items():
+        fit(Training(network, settings, seed), lessons.batches(use), None, 1)

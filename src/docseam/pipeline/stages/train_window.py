@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from docseam.corpus import merge
 from docseam.corpus.corpus import Corpus
 from docseam.models.vocabulary import Vocabulary
 from docseam.ocr.device import tried_gpu, warn_of_gpu
@@ -15,6 +16,7 @@ from docseam.pipeline import data
 from docseam.runtime.files import digest, file_digest, folder_digest, write_json
 from docseam.runtime.processes import die_with_parent
 from docseam.training import batches, distortion, networks, window
+from docseam.training.basis import Basis, marks_of
 from docseam.training.calibration import calibrate_on_validation
 from docseam.training.vectors import load_vectors
 from docseam.workspace.paths import PRIVATE
@@ -40,12 +42,28 @@ def train(params: Params, name: str, device: str) -> str:
     """Return what went in and out, after training the network on the device and saving it."""
     corpus, windows = data.load_networks_corpus(params), pd.read_parquet(data.WINDOWS)
     pages = batches.on_device(corpus.thumbnails(), load_vectors(data.VECTORS)[: len(corpus.table)], device)
-    settings, folder = params.window.model_dump(), checkpoints(name, params, pages.words.device.type)
-    trained = window.train_window(name, pages, windows, corpus.types, settings, params.seed, folder)
+    lessons = window.Lessons(name, pages, windows, corpus.types, params.window.model_dump())
+    trained, how = fitted(lessons, corpus, params)
     save(name, trained, corpus, params)
     size = sum(weights.numel() for weights in trained.networks["final"].parameters())
-    best = window.best_epoch(trained.histories[0])["epoch"]
-    return f"{(windows['use'] == 'selection').sum()} windows in, {size} parameters out, best after epoch {best}"
+    return f"{(windows['use'] == 'selection').sum()} windows in, {size} parameters out, {how}"
+
+
+def fitted(lessons: window.Lessons, corpus: Corpus, params: Params) -> tuple[window.Trained, str]:
+    """Return the networks, and in a few words how they were made."""
+    device, kept = lessons.pages.words.device.type, PRIVATE / "networks" / f"{lessons.name}.safetensors"
+    settings = params.model_dump(include={"seed", "augment", "vectorize", "merge", "window"})
+    recipe, documents = digest(_code(), settings, corpus.types, device), marks_of(corpus, data.FITS["final"])
+    words, basis = list(Vocabulary.load(data.VECTORS).terms), Basis.load(kept)
+    if basis and basis.suits(recipe, documents):
+        earlier = {fit: lessons.network(weights) for fit, weights in basis.for_words(words).items()}
+        if added := len(documents) - len(basis.documents):
+            window.go_on(lessons, earlier, params.seed)
+        return window.Trained(earlier, basis.histories), f"from an earlier network and {added} more documents"
+    trained = window.train_window(lessons, params.seed, checkpoints(lessons.name, params, device))
+    weights = {fit: network.state_dict() for fit, network in trained.networks.items()}
+    Basis(recipe, documents, words, trained.histories, weights).save(kept)
+    return trained, f"best after epoch {window.best_epoch(trained.histories[0])['epoch']}"
 
 
 def save(name: str, trained: window.Trained, corpus: Corpus, params: Params) -> None:
@@ -60,10 +78,13 @@ def save(name: str, trained: window.Trained, corpus: Corpus, params: Params) -> 
 
 def checkpoints(name: str, params: Params, device: str) -> Path:
     """Return a folder for just this data, code and settings, which DVC leaves alone. Stale ones are removed."""
-    code = [Path(str(module.__file__)) for module in (batches, distortion, networks, window)]
-    inputs = [file_digest(path) for path in (data.PAGES, data.AUGMENTED, data.WINDOWS, *code)]
+    inputs = [*map(file_digest, (data.PAGES, data.AUGMENTED, data.WINDOWS)), *_code()]
     settings = params.window.model_dump(exclude={"repeats"})
     folder = PRIVATE / "checkpoints" / name / digest(inputs, folder_digest(data.VECTORS), settings, device)[:16]
     for stale in set(folder.parent.glob("*")) - {folder}:
         shutil.rmtree(stale)
     return folder
+
+
+def _code() -> list[str]:
+    return [file_digest(Path(str(module.__file__))) for module in (merge, batches, distortion, networks, window)]
