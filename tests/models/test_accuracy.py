@@ -32,8 +32,9 @@ def test_general_cuts_real_documents_and_is_right_where_it_raises_no_flag(corpus
     untyped = corpus.documents.assign(type="")
     files = [list(range(first, min(first + 7, len(untyped)))) for first in range(0, len(untyped), 7)]  # mostly one type
     scores = Examiner(load_model(GENERAL_FOLDER), corpus).on_files(untyped, files).summary()
-    assert scores["document_accuracy"] > 0.88
-    assert scores["unflagged"] > 0.5 and scores["unflagged_right"] > 0.9
+    assert scores["document_accuracy"] > 0.91
+    # Some of these files hold attachments with titles of their own, which it cuts off with confidence.
+    assert scores["unflagged"] > 0.8 and scores["unflagged_right"] > 0.87
 
 
 def test_stream_cuts_and_names_real_documents_from_five_of_a_type(corpus, tmp_path):

@@ -11,13 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from writing import BLANK, PAPER, TYPES, document, page_of, varied_files
 
-from docseam.models.model import UNKNOWN, load_model
+from docseam.models.general.network import network_odds
+from docseam.models.model import GENERAL_FOLDER, UNKNOWN, load_model
 from docseam.models.seams.description import describe_all
+from docseam.models.seams.pairs import feature_rows
 from docseam.models.seams.terms import terms_of
-from docseam.models.stream.features import TypedPages
+from docseam.models.stream.features import TypedPages, cut_features
 from docseam.models.stream.habits import LONGEST, Habits
 from docseam.models.stream.naming import Naming
 from docseam.pages.page import Line, Page
+from docseam.training.seam_network import Schedule
 
 
 def train(folder, labels, count):
@@ -136,6 +139,24 @@ def test_it_learns_from_any_kind_of_source(tmp_path, labels, count, types):
     model = train(tmp_path, labels, count)
     assert split(model, [document("lease", 100), document("lease", 101), document("invoice", 102)])[:2] == (True, types)
     assert model.card.calibration.review_unknown == any(labels.values())
+
+
+def test_a_large_archive_also_teaches_networks_that_know_its_own_conventions(tmp_path, monkeypatch):
+    monkeypatch.setattr("docseam.training.stream.cuts.NETWORK_PAGES", 0)
+    monkeypatch.setattr("docseam.training.stream.network.SCHEDULE", Schedule(60, 0.002, 0.2))
+
+    def lease(seed):
+        """Here a lease has a deed as its annex, which `general` would cut off."""
+        return document("lease", seed) + document("deed", seed + 50)
+
+    made = {f"lease{seed}": ("lease", lease(seed)) for seed in range(8)}
+    corpus = corpus_of(made | {f"invoice{seed}": ("invoice", document("invoice", seed)) for seed in range(8)})
+    model, file = stream_of(corpus, corpus.documents, tmp_path), [lease(100), document("invoice", 101), lease(102)]
+    assert split(model, file)[0] and not split(load_model(GENERAL_FOLDER), file)[0]
+    records = model.encode([page for pages in file for page in pages])["page"]
+    pages = TypedPages([records], model.generalist)
+    odds = network_odds(model.scorers.networks, feature_rows(cut_features(pages), model.scorers.features), pages)
+    assert (np.flatnonzero(odds[1:] > 0) + 1).tolist() == np.cumsum([len(own) for own in file[:-1]]).tolist()
 
 
 def test_training_is_repeatable_and_keeps_no_name(model, folder, tmp_path):

@@ -14,7 +14,7 @@ from docseam.models.general import Generalist
 from docseam.models.general.network import LIMIT, network_odds
 from docseam.models.model import GENERAL_FOLDER, load_model
 from docseam.models.seams.pairs import Pages
-from docseam.training.general import network
+from docseam.training import seam_network
 from docseam.training.general.__main__ import main
 from docseam.training.general.examples import described, labelled
 from docseam.training.general.sources import Source, content_of
@@ -41,7 +41,7 @@ def test_the_command_makes_a_model_from_clones_and_loose_files(tmp_path, capsys)
     columns = ["organisation", "repository", "file", "starts", "doubtful", "scored_in"]
     pd.DataFrame(rows, columns=columns).to_csv(tmp_path / "sources.csv", index=False)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(network, "BATCH", 32)
+        patch.setattr(seam_network, "BATCH", 32)
         patch.setattr("docseam.training.general.fit.MEMBERS", 1)
         main([str(tmp_path / "sources.csv"), str(tmp_path), str(tmp_path / "model"), "--workers", "1"])
     assert json.loads(capsys.readouterr().out)["made"]["document_accuracy"] > 0.9
@@ -76,7 +76,7 @@ def test_numpy_gives_the_odds_of_the_trained_network():
     places = torch.from_numpy(np.stack([pages.index - pages.low, pages.high - pages.index - 1], axis=1))
     scaled, theirs = torch.from_numpy(np.clip((rows - arrays["centre"]) / arrays["spread"], -LIMIT, LIMIT)), []
     for member in range(len(arrays["out.bias"])):
-        trained = network.Network(rows.shape[1])
+        trained = seam_network.Network(rows.shape[1])
         trained.load_state_dict({name: torch.from_numpy(arrays[name][member]) for name in trained.state_dict()})
         theirs.append(trained(scaled, places).detach().numpy())
     assert network_odds(arrays, rows, pages) == pytest.approx(np.mean(theirs, axis=0), abs=1e-3)

@@ -21,20 +21,22 @@ from docseam.pages.page import ReadSettings
 from docseam.training.calibration import fit_calibration
 from docseam.training.general.bundles import draw_bundles
 from docseam.training.general.examples import Described, File, labelled
-from docseam.training.general.network import Seams, fit_networks, seams_of
+from docseam.training.general.networks import fit_networks, seams_of
 from docseam.training.general.sheets import made_sheets
 from docseam.training.general.sources import Source
 from docseam.training.general.words import fit_ends, shared_terms
+from docseam.training.seam_network import Seams
 from docseam.training.trees import BOOSTING, as_arrays
 from docseam.training.vectors import sparse_rows
 
 FOLDS = 5
-MEMBERS, PASSES = 4, 10  # the networks that are averaged, and how often a page occurs in their bundles
+MEMBERS, TRIAL_MEMBERS = 6, 2  # the networks that are averaged; fewer save time, and err on the low side
+PASSES = 10  # how often a page occurs in a pool of bundles
 TREE_COUNT = 350
 TREE_SETTINGS = {"num_leaves": 24, "feature_fraction": 0.12, "bagging_fraction": 0.3, "bagging_freq": 1}
 # Log-odds added to each cut: real bundles have subtler cuts than files that were joined for training. A scan gets
 # less, since what OCR garbles looks like a change of document.
-SHIFT, SCAN_SHIFT = 0.9, 0.6
+SHIFT, SCAN_SHIFT = 1.0, 0.6
 PRECISION = 0.98  # of the documents that are not flagged
 
 
@@ -66,9 +68,11 @@ class Fitter:
         count = PASSES * sum(len(file.read) for file in files)
         words, rng = {"words": self.words[:-1], "bias": self.words[-1]}, random.Random(seed)
         sheets = made_sheets(Generalist([], self.idfs, words), rng)
-        seams = seams_of(draw_bundles(files, self.descriptions, sheets, count, rng))
-        arrays = fit_networks(seams, members, seed) | _fit_trees(seams, seed).arrays(TREES)
-        return Generalist(seams.names, self.idfs, arrays | words)
+        # The luck of the draw is worth a point, so the trees and each network get bundles of their own.
+        pools = (seams_of(draw_bundles(files, self.descriptions, sheets, count, rng)) for _ in range(1 + members))
+        names, seams = next(pools)
+        arrays = fit_networks(seams, (own for _, own in pools), seed) | _fit_trees(names, seams, seed).arrays(TREES)
+        return Generalist(names, self.idfs, arrays | words)
 
     def trials(self, members: int, seed: int) -> dict[str, Outcome]:
         """Return, for each set of real bundles, the answers of models that had not seen their organisations."""
@@ -88,7 +92,7 @@ class Fitter:
 
 def fit_general(fitter: Fitter, reading: ReadSettings, seed: int, folder: Path) -> dict[str, dict[str, float]]:
     """Write the model into a folder. Return its scores on each set of bundles, with their organisations left out."""
-    trials = fitter.trials(1, seed)  # one network for each trial saves time, and errs on the low side
+    trials = fitter.trials(TRIAL_MEMBERS, seed)
     evidence = np.concatenate([outcome.evidence for outcome in trials.values()])
     right = np.concatenate([outcome.right for outcome in trials.values()])
     calibration = replace(fit_calibration(evidence, right, len(right), PRECISION), review_unknown=False)
@@ -98,12 +102,12 @@ def fit_general(fitter: Fitter, reading: ReadSettings, seed: int, folder: Path) 
     return {name: replace(outcome, calibration=calibration).summary() for name, outcome in trials.items()}
 
 
-def _fit_trees(seams: Seams, seed: int) -> Trees:
+def _fit_trees(names: list[str], seams: Seams, seed: int) -> Trees:
     data = lightgbm.Dataset(seams.rows[seams.counted], seams.cuts[seams.counted])
     booster = lightgbm.train(BOOSTING | TREE_SETTINGS | {"seed": seed}, data, TREE_COUNT)
-    linear = np.zeros(len(seams.names) + 1, np.float32)
+    linear = np.zeros(len(names) + 1, np.float32)
     linear[-1] = 2 * SHIFT  # the trees count for half
-    linear[seams.names.index("layout.after.ocr")] = 2 * (SCAN_SHIFT - SHIFT)
+    linear[names.index("layout.after.ocr")] = 2 * (SCAN_SHIFT - SHIFT)
     return as_arrays(linear, booster)
 
 

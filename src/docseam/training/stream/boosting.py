@@ -13,6 +13,7 @@ TREES = 120
 # Few features for each tree keep a small archive's seams from being learnt by heart.
 SETTINGS = BOOSTING | {"feature_fraction": 0.08, "learning_rate": 0.18}
 SETTINGS |= {"min_data_in_leaf": 40, "min_sum_hessian_in_leaf": 0.1, "lambda_l2": 0.5}
+LEFT_OUT = "layout."  # by these features the trees learn an archive's templates by heart; `general` has weighed them
 GENERAL_SHARE = 0.4  # of its odds, which the trees start from
 SHIFT = -0.3  # trees meet each inner seam many times and each cut once, so they cut unseen documents too readily
 
@@ -22,7 +23,8 @@ def fit_trees(rows: np.ndarray, names: Sequence[str], cuts: np.ndarray, seed: in
     if not 0 < cuts.sum() < len(cuts):
         return as_general(names)
     linear = GENERAL_SHARE * as_general(names).linear
-    data = lightgbm.Dataset(rows, cuts, init_score=rows @ linear[:-1])
+    used = np.array([not name.startswith(LEFT_OUT) for name in names])
+    data = lightgbm.Dataset(rows * used, cuts, init_score=rows @ linear[:-1])
     linear[-1] = SHIFT
     return as_arrays(linear, lightgbm.train(SETTINGS | {"seed": seed}, data, TREES))
 
