@@ -52,7 +52,7 @@ def main(documents: Path, out: Path, model: str) -> None:
         "documents_ci": 1.96 * np.std(found, ddof=1) / len(found) ** 0.5,
         "flawless_files": np.mean(np.array(found) == 1),
         "unflagged": len(unflagged) / answers,
-        "unflagged_right": np.mean(unflagged),
+        "unflagged_right": sum(unflagged) / max(1, len(unflagged)),
     }
     print(json.dumps({"files": len(found)} | {name: round(100 * float(share), 1) for name, share in shares.items()}))
 
