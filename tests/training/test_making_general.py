@@ -41,7 +41,6 @@ def test_the_command_makes_a_model_from_clones_and_loose_files(tmp_path, capsys)
     columns = ["organisation", "repository", "file", "starts", "doubtful", "scored_in"]
     pd.DataFrame(rows, columns=columns).to_csv(tmp_path / "sources.csv", index=False)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(seam_network, "BATCH", 32)
         patch.setattr("docseam.training.general.fit.MEMBERS", 1)
         main([str(tmp_path / "sources.csv"), str(tmp_path), str(tmp_path / "model"), "--workers", "1"])
     assert json.loads(capsys.readouterr().out)["made"]["document_accuracy"] > 0.9

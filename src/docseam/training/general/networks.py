@@ -11,6 +11,7 @@ from docseam.training.general.bundles import DrawnBundle
 from docseam.training.seam_network import BATCH, Schedule, Seams, fit_network, places_of, scaling_of
 
 EPOCHS = 10  # one network gains little from so many, but a mean of several does
+FEWEST_STEPS = 50  # for a short list of sources
 RATE, DROPOUT = 0.004, 0.3
 AT_ONCE = 400  # bundles
 
@@ -32,6 +33,6 @@ def fit_networks(usual: Seams, pools: Iterable[Seams], seed: int) -> Arrays:
     """Return the arrays that `network_odds` takes: a network for each pool, with features scaled as in `usual`."""
     scaling, members = scaling_of(usual.rows), []
     for number, seams in enumerate(pools):
-        schedule = Schedule(EPOCHS * len(seams.rows) // BATCH + 1, RATE, DROPOUT)
+        schedule = Schedule(max(FEWEST_STEPS, EPOCHS * len(seams.rows) // BATCH + 1), RATE, DROPOUT)
         members.append(fit_network(seams, scaling, schedule, seed + number))
     return together(members)
