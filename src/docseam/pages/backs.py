@@ -1,5 +1,7 @@
 """Takes off a scan the print that shows through from the other side of its sheet."""
 
+from functools import cache
+
 import numpy as np
 
 from docseam.ocr.engine import Engine, OcrSettings, corners_in, load_engine, mean_confidence
@@ -23,6 +25,7 @@ def _level_behind(marks: Marks, level: float, engine: Engine) -> float:
     """The contrast of the other side's print, or 0. A single line must be plain to read in a mirror."""
     many, enhanced = marks.fill_lines(level), marks.enhanced(level)
 
+    @cache
     def as_it_lies() -> float:
         return mean_confidence(read_upright(engine, enhanced, sample)[1])
 
