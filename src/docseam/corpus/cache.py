@@ -8,13 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from docseam.runtime.files import digest
 from docseam.runtime.locations import locate, read_whole, write_whole
 from docseam.workspace.paths import Workspace
 
 READER_VERSION = 6  # raise it when a change makes the same page read differently
+# A retraining opens thousands of small entries, and Parquet would take three times as long.
+READING = pa.ipc.IpcReadOptions(use_threads=False)
+WRITING = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,20 @@ class Cache:
     def get(self, key: tuple) -> pa.Table | None:
         """Return what was kept under a key, if anything."""
         try:
-            return pq.ParquetFile(pa.BufferReader(read_whole(self._path(key)))).read(use_threads=False)
+            return pa.ipc.open_file(read_whole(self._path(key)), options=READING).read_all()
         except FileNotFoundError, pa.ArrowInvalid:  # a power cut can leave an entry empty
             return None
 
     def put(self, key: tuple, table: pa.Table) -> None:
         """Keep a table under a key."""
         packed = pa.BufferOutputStream()
-        pq.write_table(table, packed, compression="zstd", write_statistics=False)
+        with pa.ipc.new_file(packed, table.schema, options=WRITING) as file:
+            file.write_table(table)
         write_whole(self._path(key), packed.getvalue().to_pybytes())
 
     def _path(self, key: tuple) -> Path:
         name = digest(READER_VERSION, *key)
-        return self.folder / name[:2] / f"{name[2:32]}.parquet"
+        return self.folder / name[:2] / f"{name[2:32]}.arrow"
 
 
 def cache_of(workspace: Workspace) -> Cache:

@@ -1,7 +1,9 @@
 """The partitioned documents with their read pages: what training and evaluation start from."""
 
+import hashlib
+import marshal
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,11 +42,21 @@ class Corpus:
         """Return the documents of these partitions."""
         return self.documents[self.documents["partition"].isin(partitions)]
 
+    def of(self, documents: pd.DataFrame) -> Corpus:
+        """Return the corpus of only these documents."""
+        return Corpus(documents, self.table.filter(self.table["document"].to_pandas().isin(documents["id"]).to_numpy()))
+
     def pages(self, document: str, version: str = ORIGINAL) -> list[Page]:
         """Return a version of a document. One without scans looks the same at a glance."""
         versions = self.rows[document]
         rows = versions[ORIGINAL if version in AS_FILED and version not in versions else version]
         return from_table(self.table.slice(rows.start, len(rows)))
+
+    def digest(self, document: str, versions: Iterable[str]) -> str:
+        """Return a hash of all that was read of these versions of a document."""
+        spans = (self.rows[document][version] for version in versions)
+        pages = [self.table.slice(rows.start, len(rows)).drop_columns("document").to_pylist() for rows in spans]
+        return hashlib.sha256(marshal.dumps(pages, 2)).hexdigest()  # later versions tell shared objects from copies
 
     def every_page(self) -> Iterator[Page]:
         """Yield the page of each row."""

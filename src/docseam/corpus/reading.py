@@ -28,8 +28,6 @@ from docseam.runtime.files import digest
 from docseam.runtime.processes import beat
 from docseam.runtime.workers import Workers, ahead
 
-EMPTY = SCHEMA.append(pa.field("document", pa.string())).append(pa.field("version", pa.string())).empty_table()
-
 
 class Wanted(NamedTuple):
     document: Any  # a row of the documents table
@@ -71,7 +69,8 @@ def read_versions(
         return int(job.document.pages) * len(job.versions)
 
     jobs = list(jobs)
-    tables, unreadable = [EMPTY], []
+    tables, unreadable = [SCHEMA.empty_table()], []
+    labels: dict[str, list[str]] = {"document": [], "version": []}
     with tqdm(
         desc=title,
         total=sum(map(size, jobs)),
@@ -87,11 +86,14 @@ def read_versions(
                 unreadable.append({"file": job.document.origin, "error": str(error)})
                 continue
             for version, table in zip(job.versions, found, strict=True):
-                for column, value in (("document", job.document.id), ("version", version)):
-                    table = table.append_column(column, pa.repeat(value, len(table)))
+                labels["document"] += [job.document.id] * len(table)
+                labels["version"] += [version] * len(table)
                 tables.append(table)
             bar.update(size(job))
-    return pa.concat_tables(tables), unreadable
+    joined = pa.concat_tables(tables)
+    for column, values in labels.items():
+        joined = joined.append_column(column, pa.array(values, pa.string()))
+    return joined, unreadable
 
 
 def _read(

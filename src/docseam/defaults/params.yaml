@@ -64,7 +64,7 @@ review:
   precision: 0.99  # the share of unflagged documents that must be right
 
 evaluate:
-  sets: 100  # evaluation sets, each of up to 100 files of ten documents
+  sets: 100  # test sets, each of up to 100 files of ten documents
 
 checks:
   min_documents: 3  # a type with fewer distinct documents is learnt, and named as too small

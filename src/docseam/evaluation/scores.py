@@ -1,12 +1,15 @@
 """A model's scores under every protocol, as one flat mapping."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from statistics import fmean
 
 import pandas as pd
 
+from docseam.corpus.corpus import Corpus
 from docseam.evaluation.metrics import Outcome
 from docseam.evaluation.protocols import PROTOCOLS, THESIS, Examiner
+from docseam.models.model import load_model
 
 Scores = dict[str, float]
 
@@ -15,6 +18,11 @@ def examine(examiner: Examiner, documents: pd.DataFrame, sets: int, seed: int) -
     """Return the outcome of each protocol that has something to test."""
     outcomes = {name: examiner.by_protocol(documents, protocol, sets, seed) for name, protocol in PROTOCOLS.items()}
     return {name: outcome for name, outcome in outcomes.items() if outcome}
+
+
+def examine_saved(folder: Path, corpus: Corpus, names: Mapping[str, str], sets: int, seed: int) -> dict[str, Outcome]:
+    """Return what `examine` does for the model in a folder, on all of a corpus. For `names`, see `Examiner`."""
+    return examine(Examiner(load_model(folder), corpus, names), corpus.documents, sets, seed)
 
 
 def flattened(outcomes: Mapping[str, Outcome]) -> Scores:

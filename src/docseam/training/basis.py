@@ -10,10 +10,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from docseam.corpus.corpus import ORIGINAL, Corpus
-from docseam.runtime.files import digest, replacing
+from docseam.runtime.files import replacing
 
-MOST_GROWTH = 0.1  # the share more documents, beyond which a network starts afresh
 WORD_WEIGHTS = ".input.weight"  # a column for each word of the vocabulary
 Weights = dict[str, dict[str, Tensor]]  # by fit
 
@@ -49,11 +47,6 @@ class Basis(NamedTuple):
         with replacing(path) as draft:
             draft.write_bytes(save(tensors, {"basis": json.dumps(facts)}))
 
-    def suits(self, recipe: str, documents: Sequence[str]) -> bool:
-        """Return whether only a few documents were added. One that was removed or relabelled must be forgotten."""
-        few = len(documents) <= (1 + MOST_GROWTH) * len(self.documents)
-        return recipe == self.recipe and few and set(self.documents) <= set(documents)
-
     def for_words(self, words: Sequence[str]) -> Weights:
         """Return the weights for another vocabulary. Its new words start without a say."""
         places = {word: place for place, word in enumerate(self.words)}
@@ -66,13 +59,3 @@ class Basis(NamedTuple):
             }
 
         return {fit: moved(own) for fit, own in self.weights.items()}
-
-
-def marks_of(corpus: Corpus, partitions: Sequence[str]) -> list[str]:
-    """Return a digest of each document in these partitions: of its pages as they were read, its type and partition."""
-    marks, seen = [], corpus.table.select(["text", "thumbnail"])
-    for document in corpus.part(*partitions).itertuples():
-        rows = corpus.rows[document.id][ORIGINAL]
-        pages = seen.slice(rows.start, len(rows)).to_pylist()
-        marks.append(digest(document.id, document.type, document.partition, pages)[:20])
-    return marks

@@ -28,6 +28,7 @@ Epochs = list[dict[str, float]]
 LOSSES = ("cut_loss", "type_loss")
 WARM_UP = 0.03  # the share of the steps in which the learning rate rises
 GENTLY = 0.25  # the share of the learning rate with which a trained network goes on
+LEAST_EPOCH = 0.25  # and the least share of an epoch
 VALIDATION_BATCH, VALIDATION_WINDOWS = 1024, 4096
 
 
@@ -201,8 +202,10 @@ def train_window(lessons: Lessons, seed: int, checkpoints: Path | None = None) -
     return Trained(networks, [run.epochs for run in runs])
 
 
-def go_on(lessons: Lessons, networks: Mapping[str, WindowNetwork], seed: int) -> None:
-    """Give each fit's trained network one gentle epoch more."""
+def go_on(lessons: Lessons, networks: Mapping[str, WindowNetwork], share: float, seed: int) -> None:
+    """Give each fit's trained network this share of one gentle epoch more."""
     settings = {**lessons.settings, "learning_rate": lessons.settings["learning_rate"] * GENTLY}
     for use, network in networks.items():
-        fit(Training(network, settings, seed), lessons.batches(use), None, 1)
+        batches = lessons.batches(use)
+        batches.steps = math.ceil(max(LEAST_EPOCH, share) * batches.steps)
+        fit(Training(network, settings, seed), batches, None, 1)

@@ -18,7 +18,9 @@ from docseam.workspace.paths import Workspace
 from docseam.workspace.settings import Params
 
 PARTITIONS = ("train", "validation", "test")
-TRAIN_SETS = 10  # no choice rests on these scores, and their sets are three times as large
+# An interval comes from the choice of documents, so only the test partition's published figures need many sets.
+MOST_SETS = {"train": 10, "validation": 20}
+MOST_TRAINED = 150  # documents: no choice rests on their scores
 PLOTS = Path("reports/plots")
 
 
@@ -86,8 +88,10 @@ def score(name: str, partition: str, params: Params) -> Scored:
     """Return one model's scores on one partition."""
     model = load_model(data.MODELS / name / ("final" if partition == "test" else "selection"))
     examiner, documents, sets = Examiner(model, corpus()), corpus().part(partition), params.evaluate.sets
+    sets = min(sets, MOST_SETS.get(partition, sets))
     if partition == "train":
-        fitted = examiner.by_protocol(documents, PROTOCOLS[THESIS], min(sets, TRAIN_SETS), params.seed)
+        some = documents.sort_values("id")[:MOST_TRAINED].sort_index()  # ids are in a random order
+        fitted = examiner.by_protocol(some, PROTOCOLS[THESIS], sets, params.seed)
         outcomes = {THESIS: fitted} if fitted else {}
     else:
         outcomes = examine(examiner, documents, sets, params.seed)

@@ -11,7 +11,7 @@ from docseam.corpus.naming import current_names
 from docseam.corpus.reading import Wanted, read_versions
 from docseam.errors import CheckFailed, UsageError
 from docseam.evaluation.protocols import Examiner
-from docseam.evaluation.scores import best_model, examine
+from docseam.evaluation.scores import best_model, examine, examine_saved
 from docseam.models.model import Model, load_model
 from docseam.pipeline import data
 from docseam.registry import comparison, promotion, refs
@@ -116,9 +116,11 @@ def _judged(challenger: Version, champion: Version, old: Model, registry: Regist
         documents = documents[documents["id"].isin(list(as_read.rows))]
     compared, reasons = {}, []
     if len(documents):
-        examiners = Examiner(old, as_read, names), Examiner(new, corpus)
-        was, now = (examine(examiner, documents, SETS, params.seed) for examiner in examiners)
-        compared = comparison.compare(was, now, documents, known)
+        with Workers() as workers:  # side by side
+            tested, folder = as_read.of(documents), registry.folder_of(champion)
+            was = workers.submit(examine_saved, folder, tested, names, SETS, params.seed, pages=len(tested.table))
+            now = examine(Examiner(new, corpus), documents, SETS, params.seed)
+            compared = comparison.compare(was.result(), now, documents, known)
         reasons = comparison.objections(compared, params.promote.collapse)
     lost = [kind for kind in known if kind.casefold() not in taught]
     if doubts := comparison.doubts(everything, len(documents), history, lost):

@@ -1,25 +1,60 @@
+from functools import cache
 from pathlib import Path
 
+from docseam.corpus.cache import cache_of
+from docseam.corpus.corpus import Corpus
+from docseam.models.model import GENERAL_FOLDER, read_card
 from docseam.pipeline import data
+from docseam.runtime.files import digest, folder_digest
 from docseam.runtime.workers import Workers
+from docseam.training.growth import code_digest, marks_of
+from docseam.training.stream.basis import Basis, kinds_of
+from docseam.training.stream.describing import description_table
 from docseam.training.stream.examples import Examples
-from docseam.training.stream.fit import fit_stream
+from docseam.workspace.paths import PRIVATE, Workspace
 from docseam.workspace.settings import Params
 
 
 def run(params: Params, name: str) -> str:
     """Train both fits of `stream` side by side, and return a line for the log."""
-    corpus = data.load_corpus()
+    read = data.load_corpus()
+    documents, pages = read.part(*data.FITS["final"])["id"].tolist(), len(read.table)
     with Workers() as workers:
-        folders = data.model_folders(name, corpus, params)
-        fits = [workers.submit(train, fit, folder, params, pages=len(corpus.table)) for fit, folder in folders]
-        pages = max(fit.result() for fit in fits)
-    return f"{pages} pages in, with validation and copies; a model of {len(corpus.types)} types out"
+        shares = (documents[first :: workers.count] for first in range(workers.count))
+        for share in [workers.submit(describe, share, pages=pages) for share in shares if share]:
+            share.result()
+        folders = data.model_folders(name, read, params)
+        fits = {fit: workers.submit(train, fit, folder, params, pages=pages) for fit, folder in folders}
+        lines = {fit: started.result() for fit, started in fits.items()}
+    return lines["final"]
 
 
-def train(fit: str, folder: Path, params: Params) -> int:
-    """Return the number of pages that one fit has learnt from."""
-    corpus = data.load_corpus(data.RESCANNED, data.AUGMENTED)
-    examples = Examples.of(corpus, corpus.part(*data.FITS[fit]))
-    fit_stream(examples, params.vectorize.min_documents, params.review.precision, params.seed, folder)
-    return len(examples.terms)
+@cache
+def corpus() -> Corpus:
+    """Return the corpus with every version, which is loaded once a process."""
+    return data.load_corpus(data.RESCANNED, data.AUGMENTED)
+
+
+def describe(documents: list[str]) -> None:
+    """Put the documents' descriptions into the cache, where both fits find them."""
+    kept = cache_of(Workspace())
+    for name in documents:
+        description_table(corpus(), name, kept)
+
+
+def train(fit: str, folder: Path, params: Params) -> str:
+    """Return what went in and out of one fit."""
+    from docseam.training.stream.fit import fit_stream, renew_stream  # only workers need LightGBM
+
+    documents, kept = corpus().part(*data.FITS[fit]), PRIVATE / "networks" / "stream" / fit
+    examples = Examples.of(corpus(), documents, cache_of(Workspace()))
+    settings = params.model_dump(include={"seed", "rescan", "augment", "vectorize", "review"})
+    recipe = digest(code_digest("models", "training"), folder_digest(GENERAL_FOLDER), settings, read_card(folder))
+    basis = Basis(recipe, marks_of(corpus(), data.FITS[fit]), kinds_of(documents))
+    if earlier := basis.earlier_model(kept):
+        renew_stream(examples, params.vectorize.min_documents, earlier, params.seed, folder)
+    else:
+        fit_stream(examples, params.vectorize.min_documents, params.review.precision, params.seed, folder)
+        basis.keep(folder, kept)
+    counts = f"{len(examples.terms)} pages in, with validation and copies; a model of {len(corpus().types)} types out"
+    return counts + (", with its earlier cut scorers" if earlier else "")

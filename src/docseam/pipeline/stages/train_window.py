@@ -16,8 +16,9 @@ from docseam.pipeline import data
 from docseam.runtime.files import digest, file_digest, folder_digest, write_json
 from docseam.runtime.processes import die_with_parent
 from docseam.training import batches, distortion, networks, window
-from docseam.training.basis import Basis, marks_of
+from docseam.training.basis import Basis
 from docseam.training.calibration import calibrate_on_validation
+from docseam.training.growth import MOST_GROWTH, grew_little, marks_of
 from docseam.training.vectors import load_vectors
 from docseam.workspace.paths import PRIVATE
 from docseam.workspace.settings import Params
@@ -55,10 +56,10 @@ def fitted(lessons: window.Lessons, corpus: Corpus, params: Params) -> tuple[win
     settings = params.model_dump(include={"seed", "augment", "vectorize", "merge", "window"})
     recipe, documents = digest(_code(), settings, corpus.types, device), marks_of(corpus, data.FITS["final"])
     words, basis = list(Vocabulary.load(data.VECTORS).terms), Basis.load(kept)
-    if basis and basis.suits(recipe, documents):
+    if basis and basis.recipe == recipe and grew_little(basis.documents, documents):
         earlier = {fit: lessons.network(weights) for fit, weights in basis.for_words(words).items()}
         if added := len(documents) - len(basis.documents):
-            window.go_on(lessons, earlier, params.seed)
+            window.go_on(lessons, earlier, added / len(basis.documents) / MOST_GROWTH, params.seed)
         return window.Trained(earlier, basis.histories), f"from an earlier network and {added} more documents"
     trained = window.train_window(lessons, params.seed, checkpoints(lessons.name, params, device))
     weights = {fit: network.state_dict() for fit, network in trained.networks.items()}

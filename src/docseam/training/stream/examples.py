@@ -1,4 +1,4 @@
-"""Describes every version of every document once, for all the fits that follow."""
+"""Every version of every document, described once for all the fits that follow."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,13 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from docseam.corpus.corpus import COPY, SECOND_LOOK, Corpus
+from docseam.corpus.cache import Cache
+from docseam.corpus.corpus import Corpus
 from docseam.models.general import Generalist
 from docseam.models.model import GENERAL_FOLDER
-from docseam.models.seams.description import DESCRIPTION, describe_all
-from docseam.models.seams.terms import Terms, terms_of
-
-MOST_COPIES = 2  # of a document; each costs as much as the document itself, and adds little
+from docseam.models.seams.terms import Terms
+from docseam.training.stream.describing import described
 
 
 @dataclass
@@ -22,26 +21,22 @@ class Examples:
     versions: list[dict[str, np.ndarray]]  # for each document, the rows of each version's pages
     descriptions: np.ndarray
     terms: list[Terms]
-    generalist: Generalist  # which has completed the descriptions
+    generalist: Generalist
 
     @classmethod
-    def of(cls, corpus: Corpus, documents: pd.DataFrame) -> Self:
-        """Return the documents without their blank pages, as in splitting. A second look would repeat the original."""
+    def of(cls, corpus: Corpus, documents: pd.DataFrame, cache: Cache | None = None) -> Self:
+        """Return the documents without their blank pages, as in splitting."""
         versions: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
         descriptions = []
         terms: list[Terms] = []
         for name in documents["id"]:
-            copies = [version for version in corpus.rows[name] if version.startswith(COPY)]
-            for version in (own for own in corpus.rows[name] if own not in (SECOND_LOOK, *copies[MOST_COPIES:])):
-                layouts = [page.layout for page in corpus.pages(name, version) if not page.blank]
-                if layouts:
-                    versions[name][version] = np.arange(len(terms), len(terms) + len(layouts))
-                    descriptions.append(np.array(describe_all(layouts), DESCRIPTION))
-                    terms += [terms_of(layout) for layout in layouts]
+            for version, own in described(corpus, name, cache).items():
+                versions[name][version] = np.arange(len(terms), len(terms) + len(own.terms))
+                descriptions.append(own.descriptions)
+                terms += own.terms
         kept = documents[documents["id"].isin(list(versions))].reset_index(drop=True)
-        generalist, joined = Generalist.load(GENERAL_FOLDER), np.concatenate(descriptions)
-        generalist.complete(joined, terms)
-        return cls(kept, [versions[name] for name in kept["id"]], joined, terms, generalist)
+        joined = np.concatenate(descriptions, dtype=descriptions[0].dtype)
+        return cls(kept, [versions[name] for name in kept["id"]], joined, terms, Generalist.load(GENERAL_FOLDER))
 
     def only(self, chosen: np.ndarray) -> Self:
         """Return the documents in a mask."""

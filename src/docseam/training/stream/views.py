@@ -1,7 +1,7 @@
 """The training pages' scores as a model would give them that had not seen them."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +76,12 @@ def views_of(
         view["scores"] *= scale
         view["known"] /= known
         view["nearest"] = (view["nearest"] - usual) / spread
-    every = np.ones(len(documents), bool)
+    levels = {"scale": scale, "usually_known": known, "exemplars.usual": usual, "exemplars.spread": spread}
+    return Views(folds, familiar, strange), levels | page_arrays(linear, chooser, levels)
+
+
+def page_arrays(linear: Linear, chooser: Chooser, levels: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Return the arrays that score a page, from all documents. `levels` say how unseen pages usually score."""
+    every, usual, spread = np.ones(len(chooser.kinds), bool), levels["exemplars.usual"], levels["exemplars.spread"]
     exemplars = chooser.exemplars(linear.words, every)._replace(usual=usual, spread=spread)
-    arrays = linear.arrays(linear.solve(linear.words, every) * scale) | exemplars.arrays() | {"usually_known": known}
-    return Views(folds, familiar, strange), arrays
+    return linear.arrays(linear.solve(linear.words, every) * levels["scale"]) | exemplars.arrays()
