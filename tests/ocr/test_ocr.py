@@ -132,6 +132,20 @@ def test_a_word_that_is_surely_read_elsewhere_needs_less_confidence_but_a_number
     assert [skimming.THOROUGH.doubts(word, {"deed", "12"}) for word in words] == [False, True, True, True]
 
 
+@pytest.mark.parametrize(("again", "reread"), [("deed", False), ("dead", True)])
+def test_among_many_doubts_a_word_stands_if_a_second_try_agrees(monkeypatch, again, reread):
+    count, answers = skimming.THOROUGH.most_doubts + 1, iter([("deed", 0.6), (again, 0.6), ("large", 1)])
+
+    def answer(networks, image, corners):
+        text, confidence = next(answers)
+        return [(Word(text, 0, 1, confidence),)] * len(corners)
+
+    monkeypatch.setattr(skimming, "read_lines", answer)
+    corners = corners_of(np.tile([0, 0, 96, 32], (count, 1)))
+    read = skimming.skim(None, None, PAGE, corners, every_line(corners), skimming.THOROUGH)
+    assert [word.text for [word] in read] == ["large" if reread else "deed"] * count
+
+
 def test_haste_rereads_only_doubted_numbers():
     words = [Word(*given) for given in [("deed", 0, 1, 0.1), ("12", 0, 1, 0.1), ("12", 0, 1, 0.8), (UNKNOWN, 0, 1, 0)]]
     assert list(map(skimming.HASTY.doubts, words)) == [False, True, False, False]

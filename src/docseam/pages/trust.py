@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import pymupdf
 
-from docseam.ocr.engine import OcrSettings, load_engine, mean_confidence
+from docseam.ocr.engine import OcrLine, OcrSettings, load_engine, mean_confidence
 from docseam.pages.layer import turned_boxes
 from docseam.pages.page import Line, Page, boxes_of
 from docseam.pages.render import draw
@@ -180,17 +180,24 @@ def _contradicted(page: Page, drawing: pymupdf.DisplayList, settings: OcrSetting
     lines = sorted(page.lines, key=lambda line: -len(line.text))[:3]
     grey = np.ascontiguousarray(np.rot90(draw(drawing, 150)[..., 1], page.turns))
     places = places_of(replace(page, lines=tuple(lines)), grey)
-    found = load_engine(settings).read(grey, places=places)
+    engine, claimed = load_engine(settings), ["".join(line.text.lower().split()) for line in lines]
+    third = sum(map(len, claimed)) / 3
+    # Haste will do to bear a layer out, and spares loading the large networks.
+    if engine.hasty is not engine and _agreeing(claimed, _letters(engine.hasty.read(grey, places=places))) >= 2 * third:
+        return False
+    found = engine.read(grey, places=places)
     if mean_confidence(found) <= 0.75:  # another program's OCR may have read the scan upside down
         grey, places = upside_down(grey, places)
-        found = load_engine(settings).read(grey, places=places)
-    seen = "".join(word.text for line in found for word in line.words).lower()
-    claimed = ["".join(line.text.lower().split()) for line in lines]
-    agreeing = sum(
-        block.size
-        for text in claimed
-        for block in SequenceMatcher(None, text, seen, autojunk=False).get_matching_blocks()
-        if block.size > 2
-    )
-    total = sum(map(len, claimed))
-    return mean_confidence(found) > 0.75 and len(seen) > total / 3 and agreeing < total / 3
+        found = engine.read(grey, places=places)
+    seen = _letters(found)
+    return mean_confidence(found) > 0.75 and len(seen) > third > _agreeing(claimed, seen)
+
+
+def _letters(found: list[OcrLine]) -> str:
+    return "".join(word.text for line in found for word in line.words).lower()
+
+
+def _agreeing(claimed: list[str], seen: str) -> int:
+    """How many of the claimed letters were seen, in runs of three or more."""
+    matchers = (SequenceMatcher(None, text, seen, autojunk=False) for text in claimed)
+    return sum(block.size for matcher in matchers for block in matcher.get_matching_blocks() if block.size > 2)

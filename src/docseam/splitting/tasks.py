@@ -113,6 +113,7 @@ def page_texts(source: OpenInput, numbers: Sequence[int], settings: ReadSettings
 def read_pages[T](source: OpenInput, numbers: Sequence[int], read: Callable[[pymupdf.Page], Steps[T]]) -> Iterator[T]:
     """Yield what `read` makes of each page."""
     source.at_hand()
+    pymupdf.TOOLS.glyph_cache_empty()  # so many tiny glyphs fit into it that searching them takes longer than drawing
 
     def watched(number: int) -> Steps[T]:
         beat(doing := f"page {number + 1}")

@@ -1,7 +1,7 @@
 """Reads with the small recogniser, and leaves only the words that it doubts to the large one."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ class Care(NamedTuple):
     words: float
     numbers: float  # words of which at least half is digits
     silence: bool  # whether a line in which the skimmer finds nothing is read again
+    most_doubts: float = math.inf  # of a page; with more, the skimmer first tries them again itself, which is cheaper
 
     def doubts(self, word: Word, sure: Container[str] = ()) -> bool:
         """Return whether the large recogniser should read the word. `sure` has the page's surely read words."""
@@ -27,7 +28,8 @@ class Care(NamedTuple):
 
 
 REPEATED = 0.45  # the confidence that will do for a word which is surely read elsewhere on its page
-THOROUGH = Care(0.8, 0.9, True)
+TALLER, AGREEMENT = 0.08, 0.22  # of a line's height, added at each side for a second try; what agreeing adds
+THOROUGH = Care(0.8, 0.9, True, 8)
 HASTY = Care(0, 0.4, False)  # a misread word hardly moves a model, but a page number or a date may
 
 
@@ -36,16 +38,13 @@ def skim(
 ) -> list[tuple[Word, ...]]:
     """Return the words in a stretch of each line. Of two readings, the more confident one stands."""
     pieces = stretch_of(corners, stretches)
-    read, doubts, spans = read_lines(skimmer, image, pieces), [], []
-    sure = {word.text.lower() for words in read for word in words if word.confidence >= THOROUGH.words}
-    for line, (words, (start, end)) in enumerate(zip(read, stretches, strict=True)):
-        whole = range(len(words))[uncut(words, start, end)]  # a word that is cut will be dropped
-        gaps = [0, *((before.end + after.start) / 2 for before, after in pairwise(words)), 1]
-        doubted = [at for at in whole if care.doubts(words[at], sure)]
-        for first, last in [(0, 1)] if care.silence and not words else _runs(doubted):
-            doubts.append((line, first, last))
-            spans.append((gaps[first], gaps[last]))
-    places = stretch_of(pieces[[line for line, _, _ in doubts]], np.array(spans).reshape(-1, 2))
+    read = read_lines(skimmer, image, pieces)
+    doubts, spans, places = _doubted(read, pieces, stretches, care)
+    if len(doubts) > care.most_doubts:
+        for (line, _, _), span, words in zip(doubts, spans, read_lines(skimmer, image, _taller(places)), strict=True):
+            others = placed(words, *span)
+            read[line] = tuple(_confirmed(word, others) for word in read[line])
+        doubts, spans, places = _doubted(read, pieces, stretches, care)
     # Print that the large network cannot read either makes it drop letters of other words in the same strip.
     alien = np.array([any(UNKNOWN in word.text for word in read[line][first:last]) for line, first, last in doubts])
     again: dict[int, tuple[Word, ...]] = {}
@@ -56,6 +55,35 @@ def skim(
         if not (skimmed and again[at] and _confidence(skimmed) > _confidence(again[at])):
             read[line] = read[line][:first] + placed(again[at], *spans[at]) + read[line][last:]
     return [tuple(known for word in words if (known := _known(word)).text) for words in read]
+
+
+def _doubted(
+    read: Sequence[tuple[Word, ...]], pieces: np.ndarray, stretches: np.ndarray, care: Care
+) -> tuple[list[tuple[int, int, int]], list[tuple[float, float]], np.ndarray]:
+    """For each run of doubted words: its line and range of words, its span along the line, and its corners."""
+    doubts, spans = [], []
+    sure = {word.text.lower() for words in read for word in words if word.confidence >= THOROUGH.words}
+    for line, (words, (start, end)) in enumerate(zip(read, stretches, strict=True)):
+        whole = range(len(words))[uncut(words, start, end)]  # a word that is cut will be dropped
+        gaps = [0, *((before.end + after.start) / 2 for before, after in pairwise(words)), 1]
+        doubted = [at for at in whole if care.doubts(words[at], sure)]
+        for first, last in [(0, 1)] if care.silence and not words else _runs(doubted):
+            doubts.append((line, first, last))
+            spans.append((gaps[first], gaps[last]))
+    return doubts, spans, stretch_of(pieces[[line for line, _, _ in doubts]], np.array(spans).reshape(-1, 2))
+
+
+def _taller(corners: np.ndarray) -> np.ndarray:
+    return corners + TALLER * (corners[:, 3] - corners[:, 0])[:, None] * np.array([[-1], [-1], [1], [1]])
+
+
+def _confirmed(word: Word, others: tuple[Word, ...]) -> Word:
+    """The word, surer if it is also among those that were read at another size."""
+    for other in others:
+        if other.text == word.text and other.start < word.end and other.end > word.start and other.confidence:
+            agreed = min(1, round((word.confidence + other.confidence) / 2 + AGREEMENT, 3))
+            return word._replace(confidence=max(word.confidence, agreed))
+    return word
 
 
 def _known(word: Word) -> Word:
