@@ -32,6 +32,7 @@ def write_notes(folder, *names):
         (folder / name).write_bytes(typed([f"A {folder.name} note", f"number {number}"]).parent.tobytes(no_new_id=True))
 
 
+@pytest.mark.slow
 def test_training_goes_on_with_a_small_type_and_odd_files_and_accounts_for_them(first_run, tmp_path):
     root = copy_workspace(first_run.root, tmp_path / "workspace")
     source, odd = root / "data/archive", os.fsdecode(b"caf\xe9.pdf") if sys.platform == "linux" else "café.pdf"

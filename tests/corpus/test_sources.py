@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pymupdf
 import pytest
-from sheets import PROSE, SETTINGS, encoded, picture, recall, typed
+from sheets import PROSE, SETTINGS, encoded, picture, recall, scanned, typed
 
 from docseam.corpus.cache import Cache
 from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, Corpus
 from docseam.corpus.ingest import ingest
-from docseam.corpus.reading import Wanted, read_versions
+from docseam.corpus.reading import PAGES_A_TASK, Wanted, read_versions
 from docseam.corpus.sources import list_source, unlabelled
 from docseam.errors import CheckFailed, UsageError
 from docseam.pipeline import data, listing
@@ -274,3 +274,18 @@ def test_a_copy_of_a_sideways_scan_is_upright(office):
     documents = office.fill({"a/1.png": encoded(picture().rotate(90, expand=True), "PNG", dpi=(120, 120))}).ingest()
     [page] = office.read(documents, "copy0", ocr=True).pages(documents["id"][0], "copy0")
     assert page.width < page.height and recall(PROSE, page.text) > 0.6
+
+
+def test_a_long_document_is_read_in_shares_and_a_scan_in_one_gives_all_a_glance(office):
+    texts = [f"This is sheet {number}. {PROSE[0]}" for number in range(2 * PAGES_A_TASK + 1)]
+    with pymupdf.open(stream=pdf(*texts)) as mixed:
+        mixed.insert_pdf(scanned().parent, start_at=PAGES_A_TASK + 1)
+        documents = office.fill({"a/digital.pdf": pdf(*texts), "a/mixed.pdf": mixed.tobytes()}).ingest()
+    digital, mixed = documents.sort_values("pages")["id"]
+    for _ in range(2):  # the second time from the cache
+        corpus = office.read(documents, ORIGINAL, GLANCE)
+        assert list(corpus.rows[digital]) == [ORIGINAL]
+        for version in (ORIGINAL, GLANCE):
+            pages = corpus.pages(mixed, version)
+            assert pages.pop(PAGES_A_TASK + 1).ocr
+            assert [page.text.split(".")[0] for page in pages] == [text.split(".")[0] for text in texts]

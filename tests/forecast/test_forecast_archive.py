@@ -132,6 +132,7 @@ def test_the_forecast_needs_a_trained_workspace(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_command_measures_the_engine_logs_and_reports(workspace, tmp_path):
     root = copy_workspace(workspace, tmp_path / "moved")
     options = ["--pages", 1, "--engine", "ppocr", "--plot", tmp_path / "curves.svg", "--json"]

@@ -225,6 +225,7 @@ def downstream(out, taken):
         thread.join()
 
 
+@pytest.mark.slow
 def test_each_file_is_delivered_exactly_once_however_the_server_is_killed(root, sure):
     chance, sent, taken = random.Random(18), [], root / "taken"
 

@@ -94,6 +94,7 @@ def test_what_arrives_is_split_on_a_cluster_of_the_runs_own(served, tmp_path):
     assert sorted(map(str, served.root.glob("out/scan-*/*.pdf"))) == [found["path"] for found in row["documents"]]
 
 
+@pytest.mark.slow
 def test_a_grown_archive_is_retrained_and_promoted_and_a_rollback_holds(served, tmp_path):
     root, workspace = served.root, Workspace(served.root)
     before = pd.read_csv(root / data.LEDGER)

@@ -6,6 +6,7 @@ import subprocess
 from functools import partial
 
 import psutil
+import pytest
 from pipelines import QUICK, tool
 from support import DOCSEAM, docseam, until
 
@@ -40,6 +41,7 @@ def fill_a_small_disk(source, root):
         assert "the disk is full" in done.stderr.splitlines()[-1] and "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_runs_that_stop_end_in_the_same_result_and_spare_the_users_files(first_run, tmp_path):
     root, source = tmp_path / "workspace", first_run.root / "data/archive"
     arguments = ["train", source, "--workspace", root, *QUICK]

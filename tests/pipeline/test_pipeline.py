@@ -131,6 +131,7 @@ def test_a_clone_and_dvc_pull_reproduce_a_registered_models_scores(moved, pulled
     assert line["same_type/document_accuracy"] < 1  # or any files would have given the same
 
 
+@pytest.mark.slow
 def test_the_ui_shows_the_workspaces_runs(moved, tmp_path):
     with server([*DOCSEAM, "ui", "--workspace", moved], tmp_path / "log", "") as ui:
         [version] = ui.get("/api/2.0/mlflow/model-versions/search").json()["model_versions"]
@@ -138,6 +139,7 @@ def test_the_ui_shows_the_workspaces_runs(moved, tmp_path):
     assert report.content == (moved / data.REPORT).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_clone_registers_the_pulled_model(pulled, tmp_path):
     clone = copy_workspace(pulled, tmp_path / "clone")
     with pytest.raises(UsageError, match="no champion"):  # it must not split with another model in silence

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import yaml
 from pipelines import ran, tool
 from retraining import decide, states
@@ -36,6 +37,7 @@ def test_a_change_of_settings_starts_it_and_it_says_when_there_is_no_champion(tm
     assert (named.returncode, (tmp_path / "summary").read_text().splitlines()[-1]) == (0, "There is no champion yet.")
 
 
+@pytest.mark.slow
 def test_a_poor_model_fails_a_pull_request_and_without_gates_loses_to_the_champion(first_run, tmp_path):
     root, summary = copy_workspace(first_run.root, tmp_path / "workspace"), tmp_path / "summary"
     tool(root, "git", "config", "--unset", "docseam.commit")  # as in a checkout

@@ -1,9 +1,10 @@
 """Reads the versions of stored documents, in parallel and through the cache."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache as once
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,11 +29,18 @@ from docseam.runtime.files import digest
 from docseam.runtime.processes import beat
 from docseam.runtime.workers import Workers, ahead
 
+PAGES_A_TASK = 8  # a long scan would keep one core busy and the others waiting
+
 
 class Wanted(NamedTuple):
     document: Any  # a row of the documents table
     versions: Sequence[str]
     ocr_copies: bool = False  # whether copies are drawn and read, and not made from what was read
+
+
+class _Share(NamedTuple):
+    job: Wanted
+    numbers: range
 
 
 def read_versions(
@@ -46,11 +54,12 @@ def read_versions(
     """Return a row for each page of each version, and the documents that could not be read, with the cause."""
     reader = reader_digest(settings.ocr)
 
-    def start(job: Wanted) -> Any:
-        row = job.document
+    def start(share: _Share) -> Any:
+        job, numbers = share
         keys = {
             version: (
-                row.content,
+                job.document.content,
+                numbers,
                 replace(settings, glance=0) if version == ORIGINAL else settings,
                 reader,
                 job.ocr_copies and version.startswith(COPY),
@@ -59,66 +68,83 @@ def read_versions(
             )
             for version in (ORIGINAL, *job.versions)
         }
-        found = [cache.get(keys[version]) for version in job.versions]
-        if all(table is not None for table in found):
+        found = {version: cache.get(keys[version]) for version in job.versions}
+        if all(table is not None for table in found.values()):
             return found
-        path = Path(row.path).absolute()
-        return workers.submit(_read, path, job.versions, job.ocr_copies, keys, settings, cache, pages=size(job))
-
-    def size(job: Wanted) -> int:
-        return int(job.document.pages) * len(job.versions)
+        path, size = Path(job.document.path).absolute(), len(numbers) * len(job.versions)
+        return workers.submit(_read, path, numbers, job.ocr_copies, keys, settings, cache, pages=size)
 
     jobs = list(jobs)
     tables, unreadable = [SCHEMA.empty_table()], []
     labels: dict[str, list[str]] = {"document": [], "version": []}
     with tqdm(
         desc=title,
-        total=sum(map(size, jobs)),
+        total=sum(int(job.document.pages) * len(job.versions) for job in jobs),
         unit="page",
         mininterval=0.5 if sys.stderr.isatty() else 30,
         delay=3,
         smoothing=0.05,
     ) as bar:
-        for job, started in ahead(start, jobs, 16 * workers.count):
-            try:
-                found = started if isinstance(started, list) else started.result()
-            except InputRefused as error:
-                unreadable.append({"file": job.document.origin, "error": str(error)})
-                continue
-            for version, table in zip(job.versions, found, strict=True):
-                labels["document"] += [job.document.id] * len(table)
-                labels["version"] += [version] * len(table)
-                tables.append(table)
-            bar.update(size(job))
+        started = ahead(start, (share for job in jobs for share in _shares(job)), 16 * workers.count)
+        for job in jobs:
+            found, errors = [], []
+            for share, own in islice(started, len(_shares(job))):
+                try:
+                    found.append(own if isinstance(own, dict) else own.result())
+                except InputRefused as error:
+                    errors.append({"file": job.document.origin, "error": str(error)})
+                bar.update(len(share.numbers) * len(job.versions))
+            unreadable += errors[:1]
+            for version in () if errors else job.versions:
+                for table in _pieces(found, version):
+                    labels["document"] += [job.document.id] * len(table)
+                    labels["version"] += [version] * len(table)
+                    tables.append(table)
     joined = pa.concat_tables(tables)
     for column, values in labels.items():
         joined = joined.append_column(column, pa.array(values, pa.string()))
     return joined, unreadable
 
 
+def _shares(job: Wanted) -> list[_Share]:
+    pages = range(job.document.pages)
+    return [_Share(job, pages[first : first + PAGES_A_TASK]) for first in pages[::PAGES_A_TASK]]
+
+
+def _pieces(shares: Sequence[Mapping[str, pa.Table]], version: str) -> list[pa.Table]:
+    """A share without scans keeps no glance of its own. If another has one, its original stands in."""
+    if not any(len(share[version]) for share in shares):
+        return []
+    return [share[version] if len(share[version]) else share[ORIGINAL] for share in shares]
+
+
 def _read(
-    path: Path, versions: Sequence[str], ocr_copies: bool, keys: dict[str, tuple], settings: ReadSettings, cache: Cache
-) -> list[pa.Table]:
+    path: Path, numbers: range, ocr_copies: bool, keys: dict[str, tuple], settings: ReadSettings, cache: Cache
+) -> dict[str, pa.Table]:
     tables = {version: cache.get(key) for version, key in keys.items()}
     with open_stored(path, path.parent).open() as document:
         if tables[ORIGINAL] is None:
-            tables[ORIGINAL] = to_table(each_page(document, lambda page: read_page(page, settings), 1))
+            tables[ORIGINAL] = to_table(each_page(document, lambda page: read_page(page, settings), 1, numbers))
             cache.put(keys[ORIGINAL], tables[ORIGINAL])
-        originals = from_table(tables[ORIGINAL])
-        missing = {version: keys[version] for version in versions if tables[version] is None}
-        made = each_page(
-            document, lambda page: _versions(page, originals[page.number], missing, ocr_copies, settings), len(keys)
-        )
+        originals = dict(zip(numbers, from_table(tables[ORIGINAL]), strict=True))
+        missing = {version: key for version, key in keys.items() if tables[version] is None}
+
+        def versions(page: pymupdf.Page) -> list[Page]:
+            return _versions(page, originals[page.number], missing, ocr_copies, settings)
+
+        made = each_page(document, versions, len(keys), numbers)
     for version, pages in zip(missing, zip(*made, strict=True), strict=True):
         tables[version] = to_table(pages if version not in AS_FILED or any(page.ocr for page in pages) else [])
         cache.put(keys[version], tables[version])
-    return [tables[version] for version in versions]
+    return tables
 
 
-def each_page[T](document: pymupdf.Document, work: Callable[[pymupdf.Page], T], readings: int) -> list[T]:
+def each_page[T](
+    document: pymupdf.Document, work: Callable[[pymupdf.Page], T], readings: int, numbers: range | None = None
+) -> list[T]:
     """Return what `work` makes of each page. The time limit runs page by page, and a page that fails is named."""
     done = []
-    for number in range(document.page_count):
+    for number in numbers or range(document.page_count):
         beat(f"page {number + 1}", readings)
         with on_page(number):
             done.append(work(document[number]))

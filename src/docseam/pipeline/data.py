@@ -55,7 +55,8 @@ def load_networks_corpus(params: Params) -> Corpus:
 
 def save_pages(table: pa.Table, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    pq.write_table(table.combine_chunks(), path, compression="zstd", use_dictionary=False, write_statistics=False)
+    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
+    pq.write_table(table.combine_chunks(), path, row_group_size=1024, **options)  # groups are read side by side
 
 
 def save_csv(table: pd.DataFrame, path: Path) -> None:
