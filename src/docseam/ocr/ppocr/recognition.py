@@ -17,7 +17,7 @@ HEIGHT = 32
 STRETCH = 1.28
 FRAME = 8  # pixels for each of its output steps; the skimmer makes two of that
 # Lines are laid end to end in strips of few widths: each call and each new width has a fixed cost.
-STRIP, STRIP_STEP, GAP = 1536, 256, 16
+STRIP, STRIP_STEP, GAP = 1536, 128, 16
 WIDEST_LINE = 4096 - GAP
 DOUBTFUL = 0.9
 UNKNOWN = "\ufffd"  # the skimmer's answer for a character that it leaves to the large network

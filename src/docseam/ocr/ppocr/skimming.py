@@ -28,7 +28,7 @@ class Care(NamedTuple):
 
 
 REPEATED = 0.45  # the confidence that will do for a word which is surely read elsewhere on its page
-TALLER, AGREEMENT = 0.08, 0.22  # of a line's height, added at each side for a second try; what agreeing adds
+TALLER, AGREEMENT = 0.08, 0.26  # of a line's height, added at each side for a second try; what agreeing adds
 THOROUGH = Care(0.8, 0.9, True, 8)
 HASTY = Care(0, 0.4, False)  # a misread word hardly moves a model, but a page number or a date may
 
