@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from docseam.pipeline import data, graph, listing, versioning
 from docseam.pipeline.mishaps import alone_in, full_disk_named
+from docseam.pipeline.starter import starter_for
 from docseam.registry import drift, refs
 from docseam.runtime.files import read_json
 from docseam.runtime.imports import quickly
@@ -52,6 +53,7 @@ def train(
 def _run_flow(stages: graph.Graph) -> None:
     # Prefect reads this on import. Its log goes to its server: the stages speak for themselves here.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    with quickly():
-        from docseam.pipeline.flow import run_flow
-    run_flow(stages)
+    with starter_for(stages.due):
+        with quickly():
+            from docseam.pipeline.flow import run_flow
+        run_flow(stages)
