@@ -11,6 +11,7 @@ from docseam.training.growth import code_digest, marks_of
 from docseam.training.stream.basis import Basis, kinds_of
 from docseam.training.stream.describing import description_table
 from docseam.training.stream.examples import Examples
+from docseam.training.stream.renewal import renew_stream
 from docseam.workspace.paths import PRIVATE, Workspace
 from docseam.workspace.settings import Params
 
@@ -44,8 +45,6 @@ def describe(documents: list[str]) -> None:
 
 def train(fit: str, folder: Path, params: Params) -> str:
     """Return what went in and out of one fit."""
-    from docseam.training.stream.fit import fit_stream, renew_stream  # only workers need LightGBM
-
     documents, kept = corpus().part(*data.FITS[fit]), PRIVATE / "networks" / "stream" / fit
     examples = Examples.of(corpus(), documents, cache_of(Workspace()))
     settings = params.model_dump(include={"seed", "rescan", "augment", "vectorize", "review"})
@@ -54,6 +53,8 @@ def train(fit: str, folder: Path, params: Params) -> str:
     if earlier := basis.earlier_model(kept):
         renew_stream(examples, params.vectorize.min_documents, earlier, params.seed, folder)
     else:
+        from docseam.training.stream.fit import fit_stream  # its libraries are slow to import
+
         fit_stream(examples, params.vectorize.min_documents, params.review.precision, params.seed, folder)
         basis.keep(folder, kept)
     counts = f"{len(examples.terms)} pages in, with validation and copies; a model of {len(corpus().types)} types out"
