@@ -26,8 +26,12 @@ class Cache:
     def get(self, key: tuple) -> pa.Table | None:
         """Return what was kept under a key, if anything."""
         try:
-            return pa.ipc.open_file(read_whole(self._path(key)), options=READING).read_all()
-        except FileNotFoundError, pa.ArrowInvalid:  # a power cut can leave an entry empty
+            entry = read_whole(self._path(key))
+        except FileNotFoundError:
+            return None
+        try:
+            return pa.ipc.open_file(entry, options=READING).read_all()
+        except OSError, pa.ArrowException:  # a power cut can leave an entry empty, or with holes
             return None
 
     def put(self, key: tuple, table: pa.Table) -> None:
