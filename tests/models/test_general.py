@@ -1,11 +1,13 @@
 import re
+from copy import copy
 
 import numpy as np
 import pytest
 from writing import BLANK, PAPER, TYPES, document, page_of
 
-from docseam.models.general import Generalist
+from docseam.models.general import LONE, Generalist
 from docseam.models.model import GENERAL_FOLDER, UNKNOWN, load_model
+from docseam.models.seams.pairs import Pages
 from docseam.pages.page import Line, Page
 
 
@@ -33,6 +35,16 @@ def test_a_file_gets_the_same_answer_alone_as_among_others(model):
     ]
     for file, verdict in zip(files, model.decide(files), strict=True):
         assert verdict.start_chance == pytest.approx(model.decide([file])[0].start_chance, abs=0.02)
+
+
+def test_a_cut_needs_more_evidence_where_no_other_cut_is_near(model):
+    pages = document("lease", 2)
+    others = [page for seed, kind in enumerate(TYPES) for page in document(kind, seed)]
+    lenient = copy(model.generalist)
+    lenient.arrays = {name: own for name, own in lenient.arrays.items() if name != LONE}
+    alone, bundled = (Pages([model.encode(file)["page"]]) for file in (pages, pages + others))
+    assert (lenient.odds(alone) - model.generalist.odds(alone)).min() > 1
+    assert lenient.odds(bundled)[: len(pages)] == pytest.approx(model.generalist.odds(bundled)[: len(pages)], abs=0.3)
 
 
 def test_it_is_small_and_holds_no_number_or_address():

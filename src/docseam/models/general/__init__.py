@@ -20,7 +20,8 @@ from docseam.pages.page import Page
 from docseam.runtime.files import read_json, write_json
 
 WEIGHTS, NAMES = "general.safetensors", "general.json"
-TREES = "trees"  # the name of their arrays
+TREES, LONE = "trees", "lone"  # names of arrays; the second holds the log-odds against a file's only cut
+CLEAR_ODDS, LONE_REACH = 3, 50
 SLIP_ODDS = 3.5  # for a cut before a slip sheet and against one after it, since the sources have few
 RECORD = np.dtype([("description", DESCRIPTION)])
 
@@ -65,7 +66,15 @@ class Generalist:
             network_odds(self.arrays, rows, pages) + Trees.of(self.arrays, TREES).odds(rows),
             slip_sheets(pages),
         )
-        return learnt / 2 + SLIP_ODDS * (slips - pages.at(slips, -1))
+        odds = learnt / 2 + SLIP_ODDS * (slips - pages.at(slips, -1))
+        # The copies in some `stream` models have no such array.
+        return odds - self.arrays[LONE] * _loneness(pages, odds) if LONE in self.arrays else odds
+
+
+def _loneness(pages: Pages, odds: np.ndarray) -> np.ndarray:
+    """From 1 where no other clear cut is near, as in a file that holds one document, to 0 in a bundle."""
+    clear = sigmoid(odds - CLEAR_ODDS) * pages.has(-1)
+    return np.exp(-2 * (pages.local_sum(clear, LONE_REACH) - clear))
 
 
 class General(SeamModel):

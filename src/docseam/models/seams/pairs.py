@@ -68,11 +68,18 @@ class Pages:
         moved[self._outside[step]] = missing
         return moved
 
+    def local_sum(self, values: np.ndarray, reach: int) -> np.ndarray:
+        """Return for each page the sum over its file's pages within reach."""
+        sums, (low, high) = np.cumulative_sum(values, axis=0, dtype=float, include_initial=True), self._around(reach)
+        return sums[high] - sums[low]
+
     def local_mean(self, values: np.ndarray, reach: int = 15) -> np.ndarray:
         """Return for each page the mean over its file's pages within reach."""
-        sums = np.cumulative_sum(values, axis=0, dtype=float, include_initial=True)
-        low, high = np.maximum(self.low, self.index - reach), np.minimum(self.high, self.index + reach + 1)
-        return ((sums[high] - sums[low]).T / (high - low)).T
+        low, high = self._around(reach)
+        return (self.local_sum(values, reach).T / (high - low)).T
+
+    def _around(self, reach: int) -> tuple[np.ndarray, np.ndarray]:
+        return np.maximum(self.low, self.index - reach), np.minimum(self.high, self.index + reach + 1)
 
 
 def feature_rows(features: Features, names: Sequence[str]) -> np.ndarray:

@@ -52,8 +52,7 @@ class TypedPages(Pages):
         """Return for each page the mean of the values at other places nearby, and of `steadiness` usual ones."""
         own = np.zeros((len(self.index), 2))
         own[places, 0], own[places, 1] = values, 1
-        within = np.minimum(self.high, self.index + REACH + 1) - np.maximum(self.low, self.index - REACH)
-        total, count = (self.local_mean(own, REACH) * within[:, None] - own).T
+        total, count = (self.local_sum(own, REACH) - own).T
         return (total + steadiness * usual) / (count + steadiness)
 
 

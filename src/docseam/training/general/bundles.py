@@ -17,6 +17,7 @@ from docseam.training.marks import mark, number_pages, one_scanner, tint
 REAL, RUN, TWINS, FORMS, OFFICE, MIXED, ALONE = "real", "run", "twins", "forms", "office", "mixed", "alone"
 KINDS = {REAL: 55, RUN: 15, TWINS: 20, FORMS: 15, OFFICE: 25, MIXED: 14, ALONE: 10}  # how often each is drawn
 MOST_PAGES = 50
+MOST_CUTS = 40  # an organisation with more real cuts counts no more
 SLIPPED, BACKED = 0.04, 0.25  # the shares of bundles with slip sheets, and of scanned ones with stamped backs
 TINTED, ENCLOSED = 0.08, 0.05
 PARTICULARS = ("words", "codes", "names", "references", "dates", "uncommon", "rows", "lefts")  # sketches
@@ -33,7 +34,7 @@ class DrawnBundle(NamedTuple):
 def draw_bundles(
     files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, pages: int, rng: random.Random
 ) -> list[DrawnBundle]:
-    """Return bundles with about so many pages in all. An organisation counts by the root of its size."""
+    """Return bundles with about so many pages in all. An organisation counts by the root of its pages, or its cuts."""
     offices, real = defaultdict(list), defaultdict(list)
     for file in files:
         offices[file.source.organisation].append(file)
@@ -41,8 +42,10 @@ def draw_bundles(
             real[file.source.organisation].append(file)
 
     pools = {False: list(offices.values()), True: list(real.values() or offices.values())}
-    sizes = {key: np.array([sum(len(file.read) for file in own) for own in pool]) for key, pool in pools.items()}
-    weights = {False: np.sqrt(sizes[False]).tolist(), True: np.sqrt(sizes[True].clip(max=MOST_PAGES)).tolist()}
+    weights = {
+        False: [sum(len(file.read) for file in own) ** 0.5 for own in pools[False]],
+        True: [min(MOST_CUTS, 1 + sum(map(_cuts, own))) ** 0.5 for own in pools[True]],
+    }
 
     def office(of_bundles: bool = False) -> list[File]:
         return rng.choices(pools[of_bundles], weights[of_bundles])[0]
@@ -56,7 +59,7 @@ def draw_bundles(
             count += 2 * size
             continue
         if kind in (REAL, ALONE):
-            members = rng.choices(own, [len(file.read) ** 0.5 for file in own])
+            members = rng.choices(own, [(_cuts(file) + 0.5 if kind == REAL else len(file.read)) ** 0.5 for file in own])
         elif kind == RUN:
             first = rng.randrange(len(own))
             members = own[first : first + size]
@@ -71,6 +74,10 @@ def draw_bundles(
         bundles.append(_delivered(members[: max(2, int(lengths.searchsorted(MOST_PAGES)))], descriptions, sheets, rng))
         count += len(bundles[-1].starts)
     return bundles
+
+
+def _cuts(file: File) -> int:
+    return int((file.starts & file.sure).sum()) - 1
 
 
 def _twins(files: Sequence[File], count: int, descriptions: np.ndarray, rng: random.Random) -> list[File]:

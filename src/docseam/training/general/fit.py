@@ -10,7 +10,7 @@ import lightgbm
 import numpy as np
 
 from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
-from docseam.models.general import RECORD, TREES, Generalist, verdicts_of
+from docseam.models.general import LONE, RECORD, TREES, Generalist, verdicts_of
 from docseam.models.model import GENERAL, Calibration, Card
 from docseam.models.seams.description import rare_sketch
 from docseam.models.seams.pairs import Pages
@@ -30,13 +30,14 @@ from docseam.training.trees import BOOSTING, as_arrays
 from docseam.training.vectors import sparse_rows
 
 FOLDS = 5
-MEMBERS, TRIAL_MEMBERS = 6, 2  # the networks that are averaged; fewer save time, and err on the low side
+MEMBERS, TRIAL_MEMBERS = 8, 2  # the networks that are averaged; fewer save time, and err on the low side
 PASSES = 10  # how often a page occurs in a pool of bundles
 TREE_COUNT = 350
 TREE_SETTINGS = {"num_leaves": 24, "feature_fraction": 0.12, "bagging_fraction": 0.3, "bagging_freq": 1}
 # Log-odds added to each cut: real bundles have subtler cuts than files that were joined for training. A scan gets
 # less, since what OCR garbles looks like a change of document.
-SHIFT, SCAN_SHIFT = 1.0, 0.6
+SHIFT, SCAN_SHIFT = 1.8, 1.1
+LONE_SHIFT = 1.5  # how much of that is taken back where nothing else shows that the file is a bundle
 PRECISION = 0.98  # of the documents that are not flagged
 
 
@@ -72,7 +73,7 @@ class Fitter:
         pools = (seams_of(draw_bundles(files, self.descriptions, sheets, count, rng)) for _ in range(1 + members))
         names, seams = next(pools)
         arrays = fit_networks(seams, (own for _, own in pools), seed) | _fit_trees(names, seams, seed).arrays(TREES)
-        return Generalist(names, self.idfs, arrays | words)
+        return Generalist(names, self.idfs, arrays | words | {LONE: np.array([LONE_SHIFT], np.float32)})
 
     def trials(self, members: int, seed: int) -> dict[str, Outcome]:
         """Return, for each set of real bundles, the answers of models that had not seen their organisations."""
