@@ -43,7 +43,7 @@ def test_a_forked_stage_ends_and_speaks_as_one_that_starts_afresh(tmp_path, capf
 @pytest.mark.parametrize("victim", ["asker", "stage"])
 def test_a_stage_and_the_process_that_dvc_waits_for_end_together(tmp_path, victim):
     os.mkfifo(tmp_path / "params.yaml")  # reading it holds the stage up
-    with starter_for([]), subprocess.Popen(STAGE) as asker, open(tmp_path / "params.yaml", "w"):
+    with starter_for([]), subprocess.Popen(STAGE) as asker, (tmp_path / "params.yaml").open("w"):
         [stage] = starters()[0].children()
         (asker if victim == "asker" else stage).kill()
         assert asker.wait(20) != 0

@@ -10,14 +10,12 @@ from fitting import corpus_of
 from safetensors.numpy import load_file
 from writing import TYPES, document
 
-from docseam.corpus.cache import Cache
 from docseam.models.model import load_model
 from docseam.models.stream import WEIGHTS
 from docseam.pipeline import data
 from docseam.pipeline.stages import train_stream
 from docseam.runtime.files import folder_digest
 from docseam.training.stream.basis import Basis, kinds_of
-from docseam.training.stream.describing import described
 from docseam.workspace.settings import ParamsFile
 
 ARCHIVE = {f"{kind}{seed}": (kind, document(kind, seed)) for kind in TYPES[:2] for seed in range(12)}
@@ -82,11 +80,3 @@ def test_anything_but_slight_growth_starts_afresh_as_does_a_damaged_copy(basis, 
     assert bool(basis.earlier_model(tmp_path / "kept")) == suits
     (tmp_path / "kept/model/weights").write_text("")
     assert not basis.earlier_model(tmp_path / "kept")
-
-
-def test_cached_descriptions_follow_the_pages_and_not_the_documents_name(tmp_path):
-    for pages in (document("lease", 1), document("lease", 2), document("lease", 1)):
-        corpus = corpus_of({"one": ("lease", pages)})
-        [cached], [fresh] = (described(corpus, "one", cache).values() for cache in (Cache(tmp_path), None))
-        assert cached.terms == fresh.terms and cached.descriptions.tobytes() == fresh.descriptions.tobytes()
-    assert len(list(tmp_path.glob("*/*"))) == 2

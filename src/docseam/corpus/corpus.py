@@ -3,7 +3,7 @@
 import hashlib
 import marshal
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,15 +47,12 @@ class Corpus:
         return Corpus(documents, self.table.filter(self.table["document"].to_pandas().isin(documents["id"]).to_numpy()))
 
     def pages(self, document: str, version: str = ORIGINAL) -> list[Page]:
-        """Return a version of a document. One without scans looks the same at a glance."""
-        versions = self.rows[document]
-        rows = versions[ORIGINAL if version in AS_FILED and version not in versions else version]
-        return from_table(self.table.slice(rows.start, len(rows)))
+        """Return a version of a document."""
+        return from_table(self._slice(document, version))
 
-    def digest(self, document: str, versions: Iterable[str]) -> str:
-        """Return a hash of all that was read of these versions of a document."""
-        spans = (self.rows[document][version] for version in versions)
-        pages = [self.table.slice(rows.start, len(rows)).drop_columns("document").to_pylist() for rows in spans]
+    def digest(self, document: str, version: str) -> str:
+        """Return a hash of all that was read of a version of a document."""
+        pages = self._slice(document, version).drop_columns("document").to_pylist()
         return hashlib.sha256(marshal.dumps(pages, 2)).hexdigest()  # later versions tell shared objects from copies
 
     def every_page(self) -> Iterator[Page]:
@@ -70,6 +67,12 @@ class Corpus:
     def thumbnails(self) -> np.ndarray:
         """Return the thumbnail of each row."""
         return np.frombuffer(b"".join(self.table["thumbnail"].to_pylist()), np.uint8).reshape(-1, 90, 60, 3)
+
+    def _slice(self, document: str, version: str) -> pa.Table:
+        """A document without scans looks the same at a glance."""
+        versions = self.rows[document]
+        rows = versions[ORIGINAL if version in AS_FILED and version not in versions else version]
+        return self.table.slice(rows.start, len(rows))
 
 
 def empty_pages(table: pa.Table) -> pd.DataFrame:

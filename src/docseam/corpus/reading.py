@@ -30,6 +30,7 @@ from docseam.runtime.processes import beat
 from docseam.runtime.workers import Workers, ahead
 
 PAGES_A_TASK = 8  # a long scan would keep one core busy and the others waiting
+SHARES_AHEAD = 512  # for each worker: a few new documents may lie far apart among those that the cache has
 
 
 class Wanted(NamedTuple):
@@ -85,7 +86,7 @@ def read_versions(
         delay=3,
         smoothing=0.05,
     ) as bar:
-        started = ahead(start, (share for job in jobs for share in _shares(job)), 16 * workers.count)
+        started = ahead(start, (share for job in jobs for share in _shares(job)), SHARES_AHEAD * workers.count)
         for job in jobs:
             found, errors = [], []
             for share, own in islice(started, len(_shares(job))):

@@ -4,16 +4,19 @@ import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache as once
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from docseam.corpus.cache import Cache
 from docseam.corpus.corpus import GLANCE, ORIGINAL, RESCAN, SECOND_LOOK, Corpus
+from docseam.evaluation.describing import described
 from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
 from docseam.models.model import UNKNOWN, Card, Model, Verdict
+from docseam.models.seams.model import SeamModel
 from docseam.models.second_look import decide_with_second_look
 
 DOCUMENTS_A_FILE, FILES_A_SET = 10, 100
@@ -66,11 +69,13 @@ def type_positions(card: Card, names: Sequence[str]) -> np.ndarray:
 class Examiner:
     """Runs one model on files made of a corpus's documents, as `split` would, encoding each page once."""
 
-    def __init__(self, model: Model, corpus: Corpus, names: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, model: Model, corpus: Corpus, names: Mapping[str, str] | None = None, cache: Cache | None = None
+    ) -> None:
         """`names` says what the model's types are called in the corpus, if they have been renamed or merged."""
-        self.model, self.corpus = model, corpus
+        self.model, self.corpus, self.cache = model, corpus, cache
         self.card = replace(model.card, types=tuple((names or {}).get(kind) or kind for kind in model.card.types))
-        self.records = cache(lambda document, version: model.encode(corpus.pages(document, version)))
+        self.records = once(self._encode)
 
     def by_protocol(self, documents: pd.DataFrame, protocol: Protocol, sets: int, seed: int) -> Outcome | None:
         """Return the outcome on sets of files, or None if the documents give the protocol nothing to test."""
@@ -105,6 +110,14 @@ class Examiner:
             same = np.append(type_positions(self.card, self.card.types), UNKNOWN).astype(int)
             verdicts = [own._replace(types=same[own.types], page_types=same[own.page_types]) for own in verdicts]
         return Outcome(truths, verdicts, self.model.card.calibration, named)
+
+    def _encode(self, document: str, version: str) -> np.ndarray:
+        if not (self.cache and isinstance(self.model, SeamModel)):
+            return self.model.encode(self.corpus.pages(document, version))
+        own = described(self.corpus, document, version, self.cache)
+        records = self.model.new_records(own.blank, own.glanced)
+        self.model.fill(records["page"], own.descriptions, own.terms)
+        return records
 
     def _decide(self, files: list[list[str]], rescanned: bool) -> list[Verdict]:
         def joined(file: list[str], version: str) -> np.ndarray:

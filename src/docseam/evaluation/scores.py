@@ -6,6 +6,7 @@ from statistics import fmean
 
 import pandas as pd
 
+from docseam.corpus.cache import Cache
 from docseam.corpus.corpus import Corpus
 from docseam.evaluation.metrics import Outcome
 from docseam.evaluation.protocols import PROTOCOLS, THESIS, Examiner
@@ -20,9 +21,11 @@ def examine(examiner: Examiner, documents: pd.DataFrame, sets: int, seed: int) -
     return {name: outcome for name, outcome in outcomes.items() if outcome}
 
 
-def examine_saved(folder: Path, corpus: Corpus, names: Mapping[str, str], sets: int, seed: int) -> dict[str, Outcome]:
+def examine_saved(
+    folder: Path, corpus: Corpus, names: Mapping[str, str], cache: Cache, sets: int, seed: int
+) -> dict[str, Outcome]:
     """Return what `examine` does for the model in a folder, on all of a corpus. For `names`, see `Examiner`."""
-    return examine(Examiner(load_model(folder), corpus, names), corpus.documents, sets, seed)
+    return examine(Examiner(load_model(folder), corpus, names, cache), corpus.documents, sets, seed)
 
 
 def flattened(outcomes: Mapping[str, Outcome]) -> Scores:

@@ -84,10 +84,14 @@ class Model(ABC):
 
     def encode(self, pages: Sequence[Page]) -> np.ndarray:
         """Return a record for each page."""
-        records = np.zeros(len(pages), [("blank", bool), ("glanced", bool), ("page", self.record)])
-        records["blank"] = [page.blank for page in pages]
-        records["glanced"] = [page.glanced for page in pages]
+        records = self.new_records([page.blank for page in pages], [page.glanced for page in pages])
         self._encode(pages, records["page"])
+        return records
+
+    def new_records(self, blank: Sequence[bool], glanced: Sequence[bool]) -> np.ndarray:
+        """Return a record for each page, with zeros in the model's own part."""
+        records = np.zeros(len(blank), [("blank", bool), ("glanced", bool), ("page", self.record)])
+        records["blank"], records["glanced"] = blank, glanced
         return records
 
     def decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:

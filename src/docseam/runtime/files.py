@@ -66,3 +66,8 @@ def folder_digest(folder: Path, pattern: str = "*") -> str:
 def digest(*parts: object) -> str:
     """Return a key for plain values that is the same in every process."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def code_digest(*rooms: str) -> str:
+    """Return a digest of the code in these folders of docseam."""
+    return digest(*(folder_digest(Path(__file__).parents[1] / room, "*.py") for room in rooms))

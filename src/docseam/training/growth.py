@@ -1,10 +1,9 @@
 """Tells whether an archive has grown so little since a model was fitted that a retraining may go on from it."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from docseam.corpus.corpus import ORIGINAL, Corpus
-from docseam.runtime.files import digest, folder_digest
+from docseam.runtime.files import digest
 
 MOST_GROWTH = 0.1  # the share more documents, beyond which a model starts afresh
 
@@ -12,7 +11,7 @@ MOST_GROWTH = 0.1  # the share more documents, beyond which a model starts afres
 def marks_of(corpus: Corpus, partitions: Sequence[str]) -> list[str]:
     """Return a digest of each document in these partitions: of its pages as they were read, its type and partition."""
     return [
-        digest(document.id, document.type, document.partition, corpus.digest(document.id, [ORIGINAL]))[:20]
+        digest(document.id, document.type, document.partition, corpus.digest(document.id, ORIGINAL))[:20]
         for document in corpus.part(*partitions).itertuples()
     ]
 
@@ -20,8 +19,3 @@ def marks_of(corpus: Corpus, partitions: Sequence[str]) -> list[str]:
 def grew_little(before: Sequence[str], now: Sequence[str]) -> bool:
     """Return whether only a few marks were added. A document that was removed or relabelled must be forgotten."""
     return len(now) <= (1 + MOST_GROWTH) * len(before) and set(before) <= set(now)
-
-
-def code_digest(*rooms: str) -> str:
-    """Return a digest of the code in these folders of docseam."""
-    return digest(*(folder_digest(Path(__file__).parents[1] / room, "*.py") for room in rooms))

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from safetensors.numpy import load_file, save
 
 from docseam.models.general.features import general_features, slip_sheets
 from docseam.models.general.network import network_odds
 from docseam.models.model import UNKNOWN, Card, Verdict, chance_of_cuts, logit, sigmoid
-from docseam.models.seams.description import DESCRIPTION, describe_all, rare_sketch
+from docseam.models.seams.description import DESCRIPTION, rare_sketch
 from docseam.models.seams.model import SeamModel
 from docseam.models.seams.pairs import Features, Pages, feature_rows
-from docseam.models.seams.terms import Terms, terms_of, weighed
+from docseam.models.seams.terms import Terms, weighed
 from docseam.models.seams.trees import Trees
 from docseam.models.vocabulary import Vocabulary
-from docseam.pages.page import Page
 from docseam.runtime.files import read_json, write_json
 
 WEIGHTS, NAMES = "general.safetensors", "general.json"
@@ -85,9 +85,10 @@ class General(SeamModel):
         super().__init__(card)
         self.generalist = generalist
 
-    def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
-        records["description"] = describe_all([page.layout for page in pages])
-        self.generalist.complete(records["description"], [terms_of(page.layout) for page in pages])
+    def fill(self, records: np.ndarray, descriptions: ArrayLike, terms: Sequence[Terms]) -> None:
+        """Fill in the records from their pages' descriptions and terms."""
+        records["description"] = descriptions
+        self.generalist.complete(records["description"], terms)
 
     def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:
         if not files:

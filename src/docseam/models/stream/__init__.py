@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from safetensors.numpy import load_file
 
 from docseam.models import general
 from docseam.models.model import Card, Verdict
-from docseam.models.seams.description import describe_all, rare_sketch
+from docseam.models.seams.description import rare_sketch
 from docseam.models.seams.model import SeamModel
-from docseam.models.seams.terms import Terms, dense_of, terms_of, weighed
+from docseam.models.seams.terms import Terms, dense_of, weighed
 from docseam.models.stream import earlier, novelty
 from docseam.models.stream.decoding import close_calls, decode
 from docseam.models.stream.exemplars import Exemplars
@@ -20,7 +21,6 @@ from docseam.models.stream.habits import Habits
 from docseam.models.stream.naming import Naming
 from docseam.models.stream.scorers import CutScorers
 from docseam.models.vocabulary import Vocabulary
-from docseam.pages.page import Page
 from docseam.runtime.files import read_json
 
 WEIGHTS, NAMES = "stream.safetensors", "stream.json"
@@ -46,23 +46,19 @@ class Stream(SeamModel):
         close = close_calls(verdict) if self.habits else np.zeros(0, int)
         return np.union1d(super().doubtful(file, verdict), close[(file["glanced"] & ~file["blank"])[close]])
 
-    def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:
-        records["description"] = describe_all([page.layout for page in pages])
-        every = [terms_of(page.layout) for page in pages]
+    def fill(self, records: np.ndarray, descriptions: ArrayLike, terms: Sequence[Terms]) -> None:
+        """Fill in the records from their pages' descriptions and terms."""
+        records["description"] = descriptions
         if self.generalist:
-            self.generalist.complete(records["description"], every)
-        self.score(records, every)
-
-    def score(self, records: np.ndarray, every: Sequence[Terms]) -> None:
-        """Fill in the fields of described pages that rest on the archive."""
-        for record, terms, dense in zip(records, every, dense_of(records["description"]), strict=True):
-            positions, values = weighed(self.vocabularies, terms)
+            self.generalist.complete(records["description"], terms)
+        for record, own, dense in zip(records, terms, dense_of(records["description"]), strict=True):
+            positions, values = weighed(self.vocabularies, own)
             record["scores"] = values @ self.arrays["words"][positions]
             record["scores"] += dense @ self.arrays["dense"] + self.arrays["bias"]
-            record["description"]["rare"] = rare_sketch(terms[0], self.vocabularies[0])
+            record["description"]["rare"] = rare_sketch(own[0], self.vocabularies[0])
             if self.exemplars:
                 text = values[positions < len(self.vocabularies[0])]
-                record["known"], record["named"] = text @ text / self.arrays["usually_known"][0], self.naming(terms)
+                record["known"], record["named"] = text @ text / self.arrays["usually_known"][0], self.naming(own)
                 record["nearest"] = self.exemplars.nearest(self.exemplars.folded(positions, values))[0]
 
     def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:

@@ -87,8 +87,8 @@ def time_reading(params: Params) -> dict[str, float]:
 def score(name: str, partition: str, params: Params) -> Scored:
     """Return one model's scores on one partition."""
     model = load_model(data.MODELS / name / ("final" if partition == "test" else "selection"))
-    examiner, documents, sets = Examiner(model, corpus()), corpus().part(partition), params.evaluate.sets
-    sets = min(sets, MOST_SETS.get(partition, sets))
+    examiner, documents = Examiner(model, corpus(), cache=cache_of(Workspace())), corpus().part(partition)
+    sets = min(params.evaluate.sets, MOST_SETS.get(partition, params.evaluate.sets))
     if partition == "train":
         some = documents.sort_values("id")[:MOST_TRAINED].sort_index()  # ids are in a random order
         fitted = examiner.by_protocol(some, PROTOCOLS[THESIS], sets, params.seed)

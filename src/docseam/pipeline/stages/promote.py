@@ -1,6 +1,7 @@
 """Decides whether the run's best model becomes the champion. An experiment only learns what would happen."""
 
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,9 +11,8 @@ from docseam.corpus.corpus import AS_FILED, Corpus
 from docseam.corpus.naming import current_names
 from docseam.corpus.reading import Wanted, read_versions
 from docseam.errors import CheckFailed, UsageError
-from docseam.evaluation.protocols import Examiner
-from docseam.evaluation.scores import best_model, examine, examine_saved
-from docseam.models.model import Model, load_model
+from docseam.evaluation.scores import best_model, examine_saved
+from docseam.models.model import Model, load_model, read_card
 from docseam.pipeline import data
 from docseam.registry import comparison, promotion, refs
 from docseam.registry.changes import changes_section
@@ -101,13 +101,12 @@ def _refusal(challenger: Version, champion: Version | None, reason: str) -> Deci
 
 
 def _judged(challenger: Version, champion: Version, old: Model, registry: Registry, params: Params) -> Decision:
-    everything = pd.read_parquet(data.DOCUMENTS)
-    new = load_model(data.MODELS / challenger.tags["architecture"] / "final")
+    everything, folder = pd.read_parquet(data.DOCUMENTS), data.MODELS / challenger.tags["architecture"] / "final"
     history = registry.attached(champion, DOCUMENTS)
     types = {*old.card.types, *(kind for kind, _ in history.values())}
     names = current_names(types, registry.attached(champion, RENAMES), params.rename, set(everything["type"]))
     history = {name: [names[kind], partition] for name, (kind, partition) in history.items()}
-    known, taught = {names[kind] for kind in old.card.types}, {"", *map(str.casefold, new.card.types)}
+    known, taught = {names[kind] for kind in old.card.types}, {"", *map(str.casefold, read_card(folder).types)}
     documents, notes = comparison.fair_documents(everything, history)
     corpus = as_read = data.load_corpus(data.RESCANNED)
     if old.card.reading != params.reading and len(documents):
@@ -117,10 +116,11 @@ def _judged(challenger: Version, champion: Version, old: Model, registry: Regist
     compared, reasons = {}, []
     if len(documents):
         with Workers() as workers:  # side by side
-            tested, folder = as_read.of(documents), registry.folder_of(champion)
-            was = workers.submit(examine_saved, folder, tested, names, SETS, params.seed, pages=len(tested.table))
-            now = examine(Examiner(new, corpus), documents, SETS, params.seed)
-            compared = comparison.compare(was.result(), now, documents, known)
+            start = partial(workers.submit, examine_saved, pages=len(corpus.table))
+            alike = cache_of(real_workspace()), SETS, params.seed
+            was = start(registry.folder_of(champion), as_read.of(documents), names, *alike)
+            now = start(folder, corpus.of(documents), {}, *alike)
+            compared = comparison.compare(was.result(), now.result(), documents, known)
         reasons = comparison.objections(compared, params.promote.collapse)
     lost = [kind for kind in known if kind.casefold() not in taught]
     if doubts := comparison.doubts(everything, len(documents), history, lost):

@@ -3,14 +3,14 @@ from pathlib import Path
 
 from docseam.corpus.cache import cache_of
 from docseam.corpus.corpus import Corpus
+from docseam.evaluation.describing import description_table
 from docseam.models.model import GENERAL_FOLDER, read_card
 from docseam.pipeline import data
-from docseam.runtime.files import digest, folder_digest
+from docseam.runtime.files import code_digest, digest, folder_digest
 from docseam.runtime.workers import Workers
-from docseam.training.growth import code_digest, marks_of
+from docseam.training.growth import marks_of
 from docseam.training.stream.basis import Basis, kinds_of
-from docseam.training.stream.describing import description_table
-from docseam.training.stream.examples import Examples
+from docseam.training.stream.examples import Examples, taught_versions
 from docseam.training.stream.renewal import renew_stream
 from docseam.workspace.paths import PRIVATE, Workspace
 from docseam.workspace.settings import Params
@@ -40,7 +40,8 @@ def describe(documents: list[str]) -> None:
     """Put the documents' descriptions into the cache, where both fits find them."""
     kept = cache_of(Workspace())
     for name in documents:
-        description_table(corpus(), name, kept)
+        for version in taught_versions(corpus(), name):
+            description_table(corpus(), name, version, kept)
 
 
 def train(fit: str, folder: Path, params: Params) -> str:

@@ -8,11 +8,19 @@ import numpy as np
 import pandas as pd
 
 from docseam.corpus.cache import Cache
-from docseam.corpus.corpus import Corpus
+from docseam.corpus.corpus import COPY, SECOND_LOOK, Corpus
+from docseam.evaluation.describing import described
 from docseam.models.general import Generalist
 from docseam.models.model import GENERAL_FOLDER
 from docseam.models.seams.terms import Terms
-from docseam.training.stream.describing import described
+
+MOST_COPIES = 2  # of a document; each costs as much as the document itself, and adds little
+
+
+def taught_versions(corpus: Corpus, document: str) -> list[str]:
+    """Return the versions of a document that training uses. A second look would repeat the original."""
+    copies = [version for version in corpus.rows[document] if version.startswith(COPY)]
+    return [own for own in corpus.rows[document] if own not in (SECOND_LOOK, *copies[MOST_COPIES:])]
 
 
 @dataclass
@@ -30,10 +38,12 @@ class Examples:
         descriptions = []
         terms: list[Terms] = []
         for name in documents["id"]:
-            for version, own in described(corpus, name, cache).items():
-                versions[name][version] = np.arange(len(terms), len(terms) + len(own.terms))
-                descriptions.append(own.descriptions)
-                terms += own.terms
+            for version in taught_versions(corpus, name):
+                own = described(corpus, name, version, cache)
+                if len(shown := np.flatnonzero(np.logical_not(own.blank))):
+                    versions[name][version] = np.arange(len(terms), len(terms) + len(shown))
+                    descriptions.append(own.descriptions[shown])
+                    terms += [own.terms[page] for page in shown]
         kept = documents[documents["id"].isin(list(versions))].reset_index(drop=True)
         joined = np.concatenate(descriptions, dtype=descriptions[0].dtype)
         return cls(kept, [versions[name] for name in kept["id"]], joined, terms, Generalist.load(GENERAL_FOLDER))
