@@ -8,7 +8,7 @@ from docseam.training.seam_network import Schedule, Seams, fit_network, places_o
 from docseam.training.stream.bundles import Bundles
 
 SCHEDULE = Schedule(steps=300, rate=0.002, dropout=0.2)
-SHIFT = -0.8  # like the trees, it cuts unseen documents too readily
+SHIFT = -1.6  # like the trees, it cuts unseen documents too readily
 
 
 def taught_network(generalist: Generalist, bundles: Bundles, rows: np.ndarray, taught: np.ndarray, seed: int) -> Arrays:
