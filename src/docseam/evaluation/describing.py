@@ -1,4 +1,4 @@
-"""Describes a document's pages through the page cache. Training and every score of a seam model start from that."""
+"""Describes a document's pages through the page cache. Training and its scores of `stream` start from that."""
 
 import json
 from functools import cache as once

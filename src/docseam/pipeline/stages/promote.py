@@ -1,7 +1,9 @@
 """Decides whether the run's best model becomes the champion. An experiment only learns what would happen."""
 
+from collections.abc import Mapping
+from concurrent.futures import Future
 from datetime import UTC, datetime
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -116,10 +118,8 @@ def _judged(challenger: Version, champion: Version, old: Model, registry: Regist
     compared, reasons = {}, []
     if len(documents):
         with Workers() as workers:  # side by side
-            start = partial(workers.submit, examine_saved, pages=len(corpus.table))
-            alike = cache_of(real_workspace()), SETS, params.seed
-            was = start(registry.folder_of(champion), as_read.of(documents), names, *alike)
-            now = start(folder, corpus.of(documents), {}, *alike)
+            was = _examining(workers, registry.folder_of(champion), as_read.of(documents), names, params.seed)
+            now = _examining(workers, folder, corpus.of(documents), {}, params.seed)
             compared = comparison.compare(was.result(), now.result(), documents, known)
         reasons = comparison.objections(compared, params.promote.collapse)
     lost = [kind for kind in known if kind.casefold() not in taught]
@@ -134,6 +134,11 @@ def _judged(challenger: Version, champion: Version, old: Model, registry: Regist
         decision = {"promoted": True, "why": why}
     changes = {"data": comparison.data_changes(everything, history)} if history else {}
     return decision | {"notes": notes} | compared | changes
+
+
+def _examining(workers: Workers, folder: Path, tested: Corpus, names: Mapping[str, str], seed: int) -> Future:
+    cache = cache_of(real_workspace())
+    return workers.submit(examine_saved, folder, tested, names, cache, SETS, seed, pages=len(tested.table))
 
 
 def _read_again(model: Model, documents: pd.DataFrame, corpus: Corpus, params: Params) -> Corpus:
