@@ -4,9 +4,9 @@ import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from itertools import chain, pairwise, repeat
 from pathlib import Path
-from typing import Literal, Self, get_args
+from typing import Literal, NamedTuple, Self, get_args
 
 import numpy as np
 
@@ -44,6 +44,22 @@ def word_counts(page: Page, counting: Counting = "words") -> Mapping[str, float]
 def rarity(holding: int, pages: int) -> float:
     """Return the smoothed inverse document frequency of a term that so many of all pages hold."""
     return round(math.log((1 + pages) / (1 + holding)) + 1, 5)
+
+
+class Weights(NamedTuple):
+    """The entries of a sparse matrix, with a row for each page and a position for each term."""
+
+    rows: np.ndarray
+    positions: np.ndarray
+    values: np.ndarray
+    shape: tuple[int, int]
+
+    def by_page(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Return each page's positions and values."""
+        order = self.rows.argsort(kind="stable")
+        positions, values = self.positions[order], self.values[order]
+        starts = self.rows[order].searchsorted(range(self.shape[0] + 1)).tolist()
+        return [(positions[start:stop], values[start:stop]) for start, stop in pairwise(starts)]
 
 
 class Vocabulary:
@@ -85,19 +101,22 @@ class Vocabulary:
         chosen = sorted(sorted(shared, key=lambda term: (-total[term], term))[:size])
         return cls({term: rarity(in_pages[term], pages) for term in chosen}, counting)
 
-    def weigh(self, counts: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
-        """Return the positions and values of a sparse vector of length 1."""
-        found = np.fromiter(map(self.terms.get, counts, repeat(-1)), np.int32, len(counts))
-        positions = found[known := found >= 0]
-        values = np.fromiter(counts.values(), np.float32, len(counts))[known] * self.idf[positions]
-        return positions, values / max(1e-9, float(np.sqrt(values @ values)))
+    def weigh(self, pages: Sequence[Mapping[str, float]]) -> Weights:
+        """Return a vector of length 1 for each page's counts."""
+        rows = np.arange(len(pages), dtype=np.int32).repeat(list(map(len, pages)))
+        found = np.fromiter(map(self.terms.get, chain.from_iterable(pages), repeat(-1)), np.int32, len(rows))
+        counts = np.fromiter(chain.from_iterable(page.values() for page in pages), np.float32, len(rows))
+        known = np.flatnonzero(found >= 0)
+        rows, positions = rows[known], found[known]
+        values = counts[known] * self.idf[positions]
+        lengths = np.sqrt(np.bincount(rows, values * values), dtype=np.float32)
+        return Weights(rows, positions, values / np.maximum(1e-9, lengths)[rows], (len(pages), len(self)))
 
     def vectors(self, pages: Sequence[Page]) -> np.ndarray:
         """Return a row of TF-IDF for each page."""
         matrix = np.zeros((len(pages), len(self)), np.float32)
-        for row, page in zip(matrix, pages, strict=True):
-            positions, values = self.weigh(word_counts(page, self.counting))
-            row[positions] = values
+        rows, positions, values, _ = self.weigh([word_counts(page, self.counting) for page in pages])
+        matrix[rows, positions] = values
         return matrix
 
     def save(self, folder: Path) -> None:

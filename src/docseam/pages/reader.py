@@ -23,7 +23,7 @@ Look = tuple[Page, np.ndarray | None]
 
 
 def read_page(source: pymupdf.Page, settings: ReadSettings, whole: bool = True) -> Page:
-    """Return the page as read. Unless `whole`, a scan gets only a glance."""
+    """Return the page as read. Unless `whole`, it gets only a glance: few lines of a scan, or a rough thumbnail."""
     return look(source, settings, whole)[0]
 
 
@@ -63,7 +63,7 @@ def _read(source: pymupdf.Page, drawing: pymupdf.DisplayList, settings: ReadSett
     layer, doubted, pasted, pictures = None, False, False, pictures_of(source)
     pictured = any(min(picture[2:4]) >= LARGE_PICTURE for picture in pictures)
     if text or not pictures:
-        layer = yield from read_layer(drawing, text)
+        layer = yield from read_layer(drawing, text, rough=not (whole or pictured))
         yield
         layer, lost = without_garbage(layer, drawing, settings.ocr)
         if not ((lost and layer.lines) or needs_ocr(layer, drawing, settings.few_words)):

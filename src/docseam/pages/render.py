@@ -1,9 +1,11 @@
 """Draws PDF pages."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pymupdf
+from pymupdf import mupdf
 
 LETTER_INCHES = 8.5 * 11
 LONGEST_SIDE = 16_000
@@ -12,7 +14,8 @@ LONGEST_SIDE = 16_000
 def draw(page: pymupdf.Page | pymupdf.DisplayList, dpi: float) -> np.ndarray:
     """Return the page in RGB."""
     zoom = zoom_for(pymupdf.Rect(page.rect), dpi)
-    return _pixels(page, pymupdf.Matrix(zoom, zoom))
+    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), alpha=False)
+    return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.h, pixmap.w, 3)
 
 
 def zoom_for(area: pymupdf.Rect, dpi: float) -> float:
@@ -20,10 +23,20 @@ def zoom_for(area: pymupdf.Rect, dpi: float) -> float:
     return min(dpi * math.sqrt(LETTER_INCHES / area.get_area()), LONGEST_SIDE / max(area.width, area.height))
 
 
-def draw_exactly(page: pymupdf.Page | pymupdf.DisplayList, width: int, height: int) -> np.ndarray:
-    """Return the page in RGB, stretched to that size."""
-    across, down = size_of(page)
-    return _pixels(page, pymupdf.Matrix(width / across, height / down))[:height, :width]
+def draw_exactly(
+    drawing: pymupdf.DisplayList, width: int, height: int, without_text: Sequence[tuple[float, ...]] = ()
+) -> np.ndarray:
+    """Return the page in RGB, stretched to that size, less the letters that lie mostly inside these boxes."""
+    across, down = size_of(drawing)
+    matrix, rgb = mupdf.FzMatrix(width / across, 0, 0, height / down, 0, 0), pymupdf.csRGB.this
+    if without_text:
+        boxes = [mupdf.FzRect(*box) for box in without_text]  # they own what MuPDF is given
+        plain = [box.internal() for box in boxes]
+        pixmap = mupdf.fz_new_pixmap_from_display_list_culling_text2(drawing.this, matrix, rgb, 0, plain)
+    else:
+        pixmap = mupdf.fz_new_pixmap_from_display_list(drawing.this, matrix, rgb, 0)
+    samples = np.frombuffer(pixmap.fz_pixmap_samples_memoryview(), np.uint8)
+    return samples.reshape(pixmap.h(), pixmap.w(), 3)[:height, :width].copy()
 
 
 def size_of(page: pymupdf.Page | pymupdf.DisplayList) -> tuple[float, float]:
@@ -35,8 +48,3 @@ def size_of(page: pymupdf.Page | pymupdf.DisplayList) -> tuple[float, float]:
 def pixels_a_millimetre(image: np.ndarray) -> float:
     """Return the picture's resolution, were it a letter sheet."""
     return math.sqrt(image.shape[0] * image.shape[1] / LETTER_INCHES) / 25.4
-
-
-def _pixels(page: pymupdf.Page | pymupdf.DisplayList, matrix: pymupdf.Matrix) -> np.ndarray:
-    pixmap = page.get_pixmap(matrix=matrix, alpha=False)
-    return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.h, pixmap.w, 3)

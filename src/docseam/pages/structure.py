@@ -36,6 +36,14 @@ def pictures_of(page: pymupdf.Page) -> list[tuple]:
     return _pictures(page, _known_resources(page)) if page.parent.is_pdf else []
 
 
+def forget_objects(document: pymupdf.Document) -> None:
+    """Free the objects, fonts and images of an open file that no page in use holds. They are read again as needed."""
+    vars(document).pop("docseam_known", None)
+    pymupdf.TOOLS.store_shrink(100)
+    if not (document.is_dirty or document.is_repaired):  # what was changed in memory is not in the file
+        mupdf.pdf_clear_xref(mupdf.PdfDocument(document.this))
+
+
 def _known(document: pymupdf.Document, key: object) -> dict[Any, Any]:
     """Pages share fonts and whole tables of resources. What is noted of those ends with the open file."""
     return vars(document).setdefault("docseam_known", {}).setdefault(key, {})

@@ -130,6 +130,8 @@ def needs_ocr(page: Page, drawing: pymupdf.DisplayList, few_words: int) -> bool:
         return False
     if not page.lines:
         return bool(np.ptp(page.thumbnail) > 2)
+    if short and not shows_more(page):
+        return False
     grey = page.thumbnail[..., 1]
     ink = grey < min(250, np.percentile(grey, 90) - 4)
     if not short and outside(boxes, ink).sum() < 0.5 * ink.sum():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from docseam.pages.opening import Input
 
-REOPEN_EVERY = 500  # pages: both PDF libraries keep every object that they have parsed
+REOPEN_EVERY = 500  # pages: qpdf keeps every object that it has parsed
 
 
 class Part(NamedTuple):

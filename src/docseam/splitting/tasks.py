@@ -16,11 +16,13 @@ from docseam.pages.opening import PAGE_ERRORS, on_page
 from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import look_again, looking
 from docseam.pages.stamps import Stamp, without_stamp
-from docseam.parts.part import REOPEN_EVERY
+from docseam.pages.structure import forget_objects
 from docseam.runtime.processes import beat
 from docseam.runtime.steps import Steps, around, in_step
 from docseam.splitting.notes import Note, note_of, warning_of
 from docseam.splitting.opening import OpenInput
+
+SWEEP_EVERY = 500  # pages
 
 
 class Saved(NamedTuple):
@@ -119,17 +121,23 @@ def read_pages[T](source: OpenInput, numbers: Sequence[int], read: Callable[[pym
         beat(doing := f"page {number + 1}")
         try:
             with on_page(number):
-                document = _opened(source, number // REOPEN_EVERY)  # held here, since a later page may open the next
-                return (yield from around(read(document[number]), before=lambda: beat(doing)))
+                page = _swept(source, number // SWEEP_EVERY)[number]
+                return (yield from around(read(page), before=lambda: beat(doing)))
         except pymupdf.FileDataError, pymupdf.FileNotFoundError:
             raise TryAgain("changed while it was being read: try it again") from None
 
     return in_step(map(watched, numbers))
 
 
+@lru_cache(1)
+def _swept(source: OpenInput, _: int) -> pymupdf.Document:
+    """The open file, less what was kept of earlier pages. Opening it anew would parse every page's entry again."""
+    forget_objects(document := _opened(source))
+    return document
+
+
 @lru_cache(1)  # a long file's index takes tens of megabytes
-def _opened(source: OpenInput, _: int) -> pymupdf.Document:
-    pymupdf.TOOLS.store_shrink(100)  # the fonts and images of pages that are done
+def _opened(source: OpenInput) -> pymupdf.Document:
     return source.open()
 
 

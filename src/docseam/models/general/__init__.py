@@ -51,10 +51,10 @@ class Generalist:
 
     def complete(self, descriptions: np.ndarray, terms: Sequence[Terms]) -> None:
         """Fill in the fields of the descriptions that rest on its vocabulary."""
-        for number, own in enumerate(terms):
-            positions, values = weighed(self.vocabularies, own)
-            descriptions["ends"][number] = values @ self.arrays["words"][positions] + self.arrays["bias"]
-            descriptions["uncommon"][number] = rare_sketch(own[0], self.vocabularies[0])
+        ends, uncommon = descriptions["ends"], descriptions["uncommon"]
+        for number, (positions, values) in enumerate(weighed(self.vocabularies, terms).by_page()):
+            ends[number] = values @ self.arrays["words"].take(positions, axis=0) + self.arrays["bias"]
+            uncommon[number] = rare_sketch(terms[number][0], self.vocabularies[0])
 
     def odds(self, pages: Pages, features: Features | None = None) -> np.ndarray:
         """Return the log-odds of a cut before each page: the mean of the networks' and the trees'.

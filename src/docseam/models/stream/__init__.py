@@ -51,9 +51,9 @@ class Stream(SeamModel):
         records["description"] = descriptions
         if self.generalist:
             self.generalist.complete(records["description"], terms)
-        for record, own, dense in zip(records, terms, dense_of(records["description"]), strict=True):
-            positions, values = weighed(self.vocabularies, own)
-            record["scores"] = values @ self.arrays["words"][positions]
+        vectors, looks = weighed(self.vocabularies, terms).by_page(), dense_of(records["description"])
+        for record, own, (positions, values), dense in zip(records, terms, vectors, looks, strict=True):
+            record["scores"] = values @ self.arrays["words"].take(positions, axis=0)
             record["scores"] += dense @ self.arrays["dense"] + self.arrays["bias"]
             record["description"]["rare"] = rare_sketch(own[0], self.vocabularies[0])
             if self.exemplars:

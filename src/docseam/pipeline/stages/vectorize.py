@@ -20,5 +20,5 @@ def run(params: Params) -> str:
     documents = ([counts[row] for row in corpus.rows[name][ORIGINAL]] for name in corpus.part("train")["id"])
     vocabulary = Vocabulary.fit(documents, settings.words, settings.min_documents, settings.counting)
     vocabulary.save(data.VECTORS)
-    save_vectors(sparse_rows(map(vocabulary.weigh, counts), len(vocabulary)), data.VECTORS)
+    save_vectors(sparse_rows(vocabulary.weigh(counts)), data.VECTORS)
     return f"{len(counts)} pages in, as many vectors of {len(vocabulary)} words out"

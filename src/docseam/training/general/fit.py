@@ -54,7 +54,7 @@ class Fitter:
         vocabularies = [Vocabulary(idf) for idf in self.idfs]
         terms, sizes = [own for file in files for own in file.terms], list(map(len, vocabularies))
         self.descriptions["uncommon"] = [rare_sketch(own[0], vocabularies[0]) for own in terms]
-        vectors = sparse_rows((weighed(vocabularies, own) for own in terms), sum(sizes))
+        vectors = sparse_rows(weighed(vocabularies, terms))
         self.folds = deal(self.files)
         ends, weights, folds = page_labels(self.files, self.folds, len(terms))
         self.words = fit_ends(vectors, sizes, ends, weights)

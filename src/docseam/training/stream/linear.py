@@ -37,8 +37,7 @@ class Linear:
         rows = [np.concatenate(list(versions.values())) for versions in examples.versions]
         self.vocabularies = [_vocabulary(examples, rows, at, min_documents) for at in range(len(REGIONS))]
         sizes = [*map(len, self.vocabularies), len(CUES), LOOK]
-        self.words = sparse_rows((weighed(self.vocabularies, terms) for terms in examples.terms), sum(sizes[:-2]))
-        self.words = self.words.astype(np.float32)
+        self.words = sparse_rows(weighed(self.vocabularies, examples.terms))
         self.regions = np.repeat(np.arange(len(REGIONS)), sizes[:-2])  # of each term
         known = zip(self.vocabularies, examples.generalist.idfs, strict=True)
         common = [term in idf for vocabulary, idf in known for term in vocabulary.terms or [""]]
