@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 DOCSEAM = [sys.executable, "-m", "docseam"]
+NOBODY = 65534
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real data in ../shared is absent")
 
@@ -34,6 +36,15 @@ def until(condition, seconds=600):
 
 def json_lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def status_as_nobody(server, path, family=socket.AF_INET, headers=""):
+    """The status of a request from a socket that belongs to another user."""
+    with socket.socket(family) as client:
+        os.fchown(client.fileno(), NOBODY, NOBODY)
+        client.connect(("127.0.0.1" if family == socket.AF_INET else "::ffff:127.0.0.1", server.base_url.port))
+        client.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n".encode())
+        return int(client.recv(64).split()[1])
 
 
 def copy_workspace(workspace, target):

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 import yaml
 from pipelines import PER_TYPE, TYPES, ran, server, tool
-from support import DOCSEAM, copy_workspace, docseam, json_lines
+from support import DOCSEAM, copy_workspace, docseam, json_lines, status_as_nobody
 
 from docseam.errors import UsageError
 from docseam.evaluation.metrics import HEADLINE
@@ -132,10 +132,14 @@ def test_a_clone_and_dvc_pull_reproduce_a_registered_models_scores(moved, pulled
 
 
 @pytest.mark.slow
-def test_the_ui_shows_the_workspaces_runs(moved, tmp_path):
+def test_the_ui_shows_the_workspaces_runs_to_its_user_alone(moved, tmp_path):
     with server([*DOCSEAM, "ui", "--workspace", moved], tmp_path / "log", "") as ui:
         [version] = ui.get("/api/2.0/mlflow/model-versions/search").json()["model_versions"]
         report = ui.get("/get-artifact", params={"run_id": version["run_id"], "path": "report.html"})
+        if os.geteuid() == 0:  # only root can give a socket to another user
+            with ui.stream("GET", "/") as own:
+                host, port = own.extensions["network_stream"].get_extra_info("client_addr")
+                assert status_as_nobody(ui, "/", headers=f"X-Forwarded-For: {host}:{port}\r\n") == 403
     assert report.content == (moved / data.REPORT).read_bytes()
 
 

@@ -15,11 +15,11 @@ import psutil
 import pymupdf
 import pytest
 from serving import PATIENCE, numbered, serve, texts, unzipped
-from support import docseam, json_lines, until
+from support import docseam, json_lines, status_as_nobody, until
 
 from docseam.demo.archive import write_dossier
 
-WAITING, NOBODY = 6, 65534
+WAITING = 6
 
 
 @pytest.fixture(scope="module")
@@ -158,15 +158,6 @@ def test_other_sites_are_refused(server, headers):
     assert server.get("/v1/bundles", headers=headers).status_code == 403
     assert server.upload("/v1/bundles", numbered(1), headers=headers).status_code == 403
     assert server.get("/v1/bundles", headers={"origin": server.address}).json()["bundles"] == []
-
-
-def status_as_nobody(server, path, family=socket.AF_INET, headers=""):
-    """The status of a request from a socket that belongs to another user."""
-    with socket.socket(family) as client:
-        os.fchown(client.fileno(), NOBODY, NOBODY)
-        client.connect(("127.0.0.1" if family == socket.AF_INET else "::ffff:127.0.0.1", server.base_url.port))
-        client.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n".encode())
-        return int(client.recv(64).split()[1])
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a socket to another user")

@@ -68,7 +68,8 @@ def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(mi
     if registry.own and not (place.root / STORE).exists():
         raise UsageError(f"{place.root} has no runs yet: run `docseam train`, or name another --workspace")
     command = ["-m", "mlflow", "server", "--backend-store-uri", registry.uri, "--workers", "1"]
-    command += ["--uvicorn-opts", "--log-level warning"]
+    # A request's address says whose it is, so no header may replace it.
+    command += ["--app-name", "docseam", "--uvicorn-opts", "--log-level warning --no-proxy-headers"]
     # MLflow's front page is about language models, and shows no runs.
     found = registry.client.get_experiment_by_name(registry.name)
     runs = f"/#/experiments/{found.experiment_id}/runs?workflowType=machine_learning" if found else ""

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from docseam.web.peers import is_other_user
+from docseam.runtime.peers import is_other_user
 from docseam.web.problems import problem
 
 PAGES = ("/", "/docs")  # hold no data, so a link from anywhere may open them
