@@ -80,7 +80,7 @@ def svm(corpus: Corpus, documents: pd.DataFrame) -> Model:
     pages = ([counts[row] for row in corpus.rows[name][ORIGINAL]] for name in documents["id"])
     vocabulary = Vocabulary.fit(pages, PARAMS.vectorize.words, PARAMS.vectorize.min_documents)
     vocabulary.save(folder)
-    vectors = sparse_rows(map(vocabulary.weigh, counts), len(vocabulary))
+    vectors = sparse_rows(vocabulary.weigh(counts))
     fit_svm(Corpus(documents, corpus.table), documents, vectors, PARAMS.svm.c, PARAMS.seed, folder)
     return load_model(folder)
 

@@ -6,8 +6,9 @@ import pytest
 from writing import BLANK, PAPER, TYPES, document, page_of
 
 from docseam.models.general import LONE, Generalist
+from docseam.models.general.features import general_features
 from docseam.models.model import GENERAL_FOLDER, UNKNOWN, load_model
-from docseam.models.seams.pairs import Pages
+from docseam.models.seams.pairs import Pages, feature_rows
 from docseam.pages.page import Line, Page
 
 
@@ -27,6 +28,14 @@ def test_a_slip_sheet_starts_its_exhibit(model):
     slip = Page((Line("EXHIBIT A", 0.4, 0.45, 0.6, 0.48),), PAPER, 595, 842)
     [verdict] = model.decide([model.encode([*document("lease", 2), slip, *document("deed", 1)])])
     assert verdict.starts.tolist() == [0, 3]
+
+
+def test_another_document_is_likelier_to_be_filed_apart_than_an_exhibit(model):
+    exhibit = page_of(["EXHIBIT A", "Description of the premises", *["lot 4 of block 7, with all its buildings"] * 9])
+    pages = Pages([model.encode([*document("lease", 2), exhibit, *document("deed", 1)])["page"]])
+    apart = model.generalist.odds_apart(pages, feature_rows(general_features(pages), model.generalist.features))
+    inside, before_exhibit, before_deed = apart[[1, 3, 4]]
+    assert inside < 0 < before_deed and inside < before_exhibit < before_deed
 
 
 def test_a_file_gets_the_same_answer_alone_as_among_others(model):

@@ -180,7 +180,7 @@ def test_a_page_leaves_a_small_record(model):
     assert len(pickle.dumps(model.encode(document("lease", 101)))) < 3 * 4500
 
 
-@pytest.mark.parametrize("name", ["stream", "stream_2"], ids=["format 1", "format 2"])
+@pytest.mark.parametrize("name", ["stream", "stream_2", "stream_3"], ids=["format 1", "format 2", "format 3"])
 def test_a_stored_model_gives_the_answers_of_the_version_that_trained_it(name):
     released = Path(__file__).parents[1] / "released" / name
     model = load_model(released / "model")

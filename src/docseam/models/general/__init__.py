@@ -13,7 +13,7 @@ from docseam.models.general.network import network_odds
 from docseam.models.model import UNKNOWN, Card, Verdict, chance_of_cuts, logit, sigmoid
 from docseam.models.seams.description import DESCRIPTION, rare_sketch
 from docseam.models.seams.model import SeamModel
-from docseam.models.seams.pairs import Features, Pages, feature_rows
+from docseam.models.seams.pairs import Pages, feature_rows
 from docseam.models.seams.terms import Terms, weighed
 from docseam.models.seams.trees import Trees
 from docseam.models.vocabulary import Vocabulary
@@ -21,6 +21,7 @@ from docseam.runtime.files import read_json, write_json
 
 WEIGHTS, NAMES = "general.safetensors", "general.json"
 TREES, LONE = "trees", "lone"  # names of arrays; the second holds the log-odds against a file's only cut
+APART = "apart."  # before the names of a second set of trees and networks: see `odds_apart`
 CLEAR_ODDS, LONE_REACH = 3, 50
 SLIP_ODDS = 3.5  # for a cut before a slip sheet and against one after it, since the sources have few
 RECORD = np.dtype([("description", DESCRIPTION)])
@@ -35,6 +36,7 @@ class Generalist:
         self.features, self.idfs = features, idfs
         self.vocabularies = [Vocabulary(idf) for idf in idfs]
         self.arrays = {name: own.astype(np.float32) if own.dtype == np.float16 else own for name, own in arrays.items()}
+        self.apart = {name.removeprefix(APART): own for name, own in self.arrays.items() if name.startswith(APART)}
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -45,7 +47,7 @@ class Generalist:
     def save(self, folder: Path) -> None:
         """Write the weights into a model's folder. All but the trees do with half precision."""
         write_json(folder / NAMES, {"features": self.features, "vocabularies": self.idfs})
-        halved = {name: own.astype(np.float16) for name, own in self.arrays.items() if not name.startswith(TREES)}
+        halved = {name: own.astype(np.float16) for name, own in self.arrays.items() if TREES not in name}
         arrays = {name: np.ascontiguousarray(own) for name, own in (self.arrays | halved).items()}
         (folder / WEIGHTS).write_bytes(save(arrays))
 
@@ -56,19 +58,20 @@ class Generalist:
             ends[number] = values @ self.arrays["words"].take(positions, axis=0) + self.arrays["bias"]
             uncommon[number] = rare_sketch(terms[number][0], self.vocabularies[0])
 
-    def odds(self, pages: Pages, features: Features | None = None) -> np.ndarray:
-        """Return the log-odds of a cut before each page: the mean of the networks' and the trees'.
-
-        `features` are the pages' `general_features`, if those are at hand.
-        """
-        rows = feature_rows(features or general_features(pages), self.features)
-        learnt, slips = (
-            network_odds(self.arrays, rows, pages) + Trees.of(self.arrays, TREES).odds(rows),
-            slip_sheets(pages),
-        )
-        odds = learnt / 2 + SLIP_ODDS * (slips - pages.at(slips, -1))
+    def odds(self, pages: Pages, rows: np.ndarray | None = None) -> np.ndarray:
+        """Return the log-odds of a cut before each page. `rows` hold the pages' features, if those are at hand."""
+        rows, slips = feature_rows(general_features(pages), self.features) if rows is None else rows, slip_sheets(pages)
+        odds = _learnt(self.arrays, rows, pages) + SLIP_ODDS * (slips - pages.at(slips, -1))
         # The copies in some `stream` models have no such array.
         return odds - self.arrays[LONE] * _loneness(pages, odds) if LONE in self.arrays else odds
+
+    def odds_apart(self, pages: Pages, rows: np.ndarray) -> np.ndarray:
+        """Return the log-odds that each page would be filed apart from the one before, as an attachment is not."""
+        return _learnt(self.apart, rows, pages)
+
+
+def _learnt(arrays: Mapping[str, np.ndarray], rows: np.ndarray, pages: Pages) -> np.ndarray:
+    return (network_odds(arrays, rows, pages) + Trees.of(arrays, TREES).odds(rows)) / 2
 
 
 def _loneness(pages: Pages, odds: np.ndarray) -> np.ndarray:

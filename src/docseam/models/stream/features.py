@@ -7,10 +7,10 @@ import numpy as np
 from docseam.models.general import Generalist
 from docseam.models.general.features import general_features
 from docseam.models.seams.description import DESCRIPTION
-from docseam.models.seams.pairs import Features, Pages, dot, prefixed, rarities, twins, unit
+from docseam.models.seams.pairs import Features, Pages, dot, feature_rows, prefixed, rarities, twins, unit
 
 FIRST, LAST, UNTYPED, BY_TYPE = 0, 1, 2, slice(3, None)  # in a record's scores
-GENERAL_ODDS = "general.odds"
+GENERAL_ODDS, ODDS_APART = "general.odds", "general.apart"
 REACH = 100  # pages to each side that show what a file is like
 
 
@@ -62,7 +62,11 @@ def cut_features(pages: TypedPages) -> Features:
     if not pages.generalist:
         return pages.features | own
     anyones = general_features(pages)
-    return anyones | own | {GENERAL_ODDS: pages.generalist.odds(pages, anyones)}
+    rows = feature_rows(anyones, pages.generalist.features)
+    own[GENERAL_ODDS] = pages.generalist.odds(pages, rows)
+    if pages.generalist.apart:  # the copies in some models lack it
+        own[ODDS_APART] = pages.generalist.odds_apart(pages, rows)
+    return anyones | own
 
 
 def _learnt(pages: TypedPages) -> Features:

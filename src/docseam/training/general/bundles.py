@@ -32,9 +32,16 @@ class DrawnBundle(NamedTuple):
 
 
 def draw_bundles(
-    files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, pages: int, rng: random.Random
+    files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, pages: int, rng: random.Random, whole: bool = False
 ) -> list[DrawnBundle]:
-    """Return bundles with about so many pages in all. An organisation counts by the root of its pages, or its cuts."""
+    """Return bundles with about so many pages in all. An organisation counts by the root of its pages, or its cuts.
+
+    With `whole`, each file counts as one document, attachments and all.
+    """
+    kinds = KINDS
+    if whole:
+        files = [file._replace(starts=file.read == file.read[0], sure=np.ones_like(file.sure)) for file in files]
+        kinds, sheets = KINDS | {REAL: 0}, sheets._replace(slips=sheets.slips[:0])
     offices, real = defaultdict(list), defaultdict(list)
     for file in files:
         offices[file.source.organisation].append(file)
@@ -52,7 +59,7 @@ def draw_bundles(
 
     bundles, count = [], 0
     while count < pages:
-        [kind], size = rng.choices(list(KINDS), list(KINDS.values())), rng.randint(2, 10)
+        [kind], size = rng.choices(list(kinds), list(kinds.values())), rng.randint(2, 10)
         own = office(kind == REAL)
         if kind == FORMS and (single := [file for file in own if len(file.read) == 1]):
             bundles.append(_filled_in(rng.choice(single), own, 2 * size, descriptions, rng))
@@ -131,7 +138,7 @@ def _delivered(files: Sequence[File], descriptions: np.ndarray, sheets: Sheets, 
     [scanned] = rng.choices([0, 0.3, 1], [6, 1, 3])
     seen = descriptions[np.concatenate([file.scanned if rng.random() < scanned else file.read for file in files])]
     starts, sure = (np.concatenate([getattr(file, name) for file in files]) for name in ("starts", "sure"))
-    slipped, backed = rng.random() < SLIPPED, scanned and rng.random() < BACKED
+    slipped, backed = rng.random() < SLIPPED and len(sheets.slips) > 0, scanned and rng.random() < BACKED
     for at in range(len(seen) - 1, 0, -1) if slipped or backed else ():
         if rng.random() < (0.6 if slipped and starts[at] else 0 if slipped else 0.25 if starts[at] else 0.05):
             sheet = rng.choice(sheets.slips if slipped else sheets.backs).copy()

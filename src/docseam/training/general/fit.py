@@ -10,7 +10,8 @@ import lightgbm
 import numpy as np
 
 from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
-from docseam.models.general import LONE, RECORD, TREES, Generalist, verdicts_of
+from docseam.models.general import APART, LONE, RECORD, TREES, Generalist, verdicts_of
+from docseam.models.general.network import Arrays
 from docseam.models.model import GENERAL, Calibration, Card
 from docseam.models.seams.description import rare_sketch
 from docseam.models.seams.pairs import Pages
@@ -38,6 +39,7 @@ TREE_SETTINGS = {"num_leaves": 24, "feature_fraction": 0.12, "bagging_fraction":
 # less, since what OCR garbles looks like a change of document.
 SHIFT, SCAN_SHIFT = 1.8, 1.1
 LONE_SHIFT = 1.5  # how much of that is taken back where nothing else shows that the file is a bundle
+APART_MEMBERS, APART_SHIFT = 2, 3.0  # many files hold documents that others would file apart, so the shift is large
 PRECISION = 0.98  # of the documents that are not flagged
 
 
@@ -63,16 +65,23 @@ class Fitter:
             words = fit_ends(vectors[~own], sizes, ends[~own], weights[~own])
             self.descriptions["ends"][own] = vectors[own] @ words[:-1] + words[-1]
 
-    def fit(self, without: int | None, members: int, seed: int) -> Generalist:
-        """Return the model, with networks that never saw the fold `without`."""
+    def fit(self, without: int | None, members: int, seed: int, apart: int = 0) -> Generalist:
+        """Return the model, with networks that never saw the fold `without`. So many more give its `odds_apart`."""
         files = [file for file in self.files if self.folds[file.source.organisation] != without]
         count = PASSES * sum(len(file.read) for file in files)
         words, rng = {"words": self.words[:-1], "bias": self.words[-1]}, random.Random(seed)
         sheets = made_sheets(Generalist([], self.idfs, words), rng)
-        # The luck of the draw is worth a point, so the trees and each network get bundles of their own.
-        pools = (seams_of(draw_bundles(files, self.descriptions, sheets, count, rng)) for _ in range(1 + members))
-        names, seams = next(pools)
-        arrays = fit_networks(seams, (own for _, own in pools), seed) | _fit_trees(names, seams, seed).arrays(TREES)
+
+        def fitted(networks: int, whole: bool, shift: float, scan_shift: float) -> tuple[list[str], Arrays]:
+            # The luck of the draw is worth a point, so the trees and each network get bundles of their own.
+            draws = (draw_bundles(files, self.descriptions, sheets, count, rng, whole) for _ in range(1 + networks))
+            names, seams = next(pools := map(seams_of, draws))
+            trees = _fit_trees(names, seams, shift, scan_shift, seed)
+            return names, fit_networks(seams, (own for _, own in pools), seed) | trees.arrays(TREES)
+
+        names, arrays = fitted(members, False, SHIFT, SCAN_SHIFT)
+        if apart:
+            arrays |= {APART + name: own for name, own in fitted(apart, True, APART_SHIFT, APART_SHIFT)[1].items()}
         return Generalist(names, self.idfs, arrays | words | {LONE: np.array([LONE_SHIFT], np.float32)})
 
     def trials(self, members: int, seed: int) -> dict[str, Outcome]:
@@ -98,17 +107,17 @@ def fit_general(fitter: Fitter, reading: ReadSettings, seed: int, folder: Path) 
     right = np.concatenate([outcome.right for outcome in trials.values()])
     calibration = replace(fit_calibration(evidence, right, len(right), PRECISION), review_unknown=False)
     folder.mkdir(parents=True, exist_ok=True)
-    fitter.fit(None, MEMBERS, seed).save(folder)
+    fitter.fit(None, MEMBERS, seed, APART_MEMBERS).save(folder)
     Card(GENERAL, (), reading, calibration).save(folder)
     return {name: replace(outcome, calibration=calibration).summary() for name, outcome in trials.items()}
 
 
-def _fit_trees(names: list[str], seams: Seams, seed: int) -> Trees:
+def _fit_trees(names: list[str], seams: Seams, shift: float, scan_shift: float, seed: int) -> Trees:
     data = lightgbm.Dataset(seams.rows[seams.counted], seams.cuts[seams.counted])
     booster = lightgbm.train(BOOSTING | TREE_SETTINGS | {"seed": seed}, data, TREE_COUNT)
     linear = np.zeros(len(names) + 1, np.float32)
-    linear[-1] = 2 * SHIFT  # the trees count for half
-    linear[names.index("layout.after.ocr")] = 2 * (SCAN_SHIFT - SHIFT)
+    linear[-1] = 2 * shift  # the trees count for half
+    linear[names.index("layout.after.ocr")] = 2 * (scan_shift - shift)
     return as_arrays(linear, booster)
 
 

@@ -19,14 +19,14 @@ TERMS_A_REGION = {"text": 20_000, "head": 5000, "title": 5000, "lead": 1000, "en
 SCALES = {
     "text": (0.5, 0.6, 1.0, 1.0),
     "head": (0.7, 0.2, 0.5, 0.5),
-    "title": (0.6, 0.1, 0.4, 0.5),
-    "lead": (0.4, 0.0, 0.2, 0.6),
-    "ending": (0.3, 0.8, 0.3, 0.3),
-    "shape": (0.7, 0.7, 0.0, 0.2),
-    "cues": (0.1, 0.1, 0.0, 0.02),
-    "look": (0.3, 0.3, 0.0, 0.2),
+    "title": (0.6, 0.1, 0.4, 0.35),
+    "lead": (0.4, 0.0, 0.2, 0.4),
+    "ending": (0.3, 0.8, 0.3, 0.45),
+    "shape": (0.7, 0.7, 0.0, 0.4),
+    "cues": (0.1, 0.1, 0.0, 0.04),
+    "look": (0.3, 0.3, 0.0, 0.3),
 }
-PENALTIES = (1.0, 1.0, 30.0, 0.2)  # the third is high, so that it takes many like pages to score well
+PENALTIES = (1.0, 1.0, 30.0, 0.5)  # the third is high, so that it takes many like pages to score well
 UNTYPED_TARGET = 1.8  # the penalty shrinks it: with some hundred like documents a page scores as a known type does
 STEPS = 14
 
