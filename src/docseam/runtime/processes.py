@@ -205,6 +205,7 @@ def serve(descriptor: int, scratch: str, folder: str) -> NoReturn:
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        sys.unraisablehook = _exit_after_all
         os.dup2(2, 1)  # native libraries print, and standard output may be JSON
         os.chdir(folder)
         gc.set_threshold(YOUNG_OBJECTS)
@@ -221,6 +222,14 @@ def serve(descriptor: int, scratch: str, folder: str) -> NoReturn:
         tidy()
     finally:
         os._exit(0)
+
+
+def _exit_after_all(swallowed: sys.UnraisableHookArgs) -> None:
+    """An exit that a signal raised inside a finaliser is lost, so the signal is sent again."""
+    if swallowed.exc_type is SystemExit:
+        threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(swallowed)
 
 
 def _answer(task: Task) -> bytes:
