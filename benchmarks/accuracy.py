@@ -25,7 +25,7 @@ from docseam.corpus.sources import list_source
 from docseam.evaluation.metrics import Outcome
 from docseam.evaluation.protocols import PROTOCOLS, Examiner, real_bundles
 from docseam.models.model import GENERAL_FOLDER, UNKNOWN, Calibration, Card, Model, load_model
-from docseam.models.vocabulary import Vocabulary, word_counts
+from docseam.models.vocabulary import Counts, Vocabulary, word_counts
 from docseam.pipeline import data
 from docseam.runtime.workers import Workers
 from docseam.training.stream.examples import Examples
@@ -80,7 +80,7 @@ def svm(corpus: Corpus, documents: pd.DataFrame) -> Model:
     pages = ([counts[row] for row in corpus.rows[name][ORIGINAL]] for name in documents["id"])
     vocabulary = Vocabulary.fit(pages, PARAMS.vectorize.words, PARAMS.vectorize.min_documents)
     vocabulary.save(folder)
-    vectors = sparse_rows(vocabulary.weigh(counts))
+    vectors = sparse_rows(vocabulary.weigh(Counts(counts)))
     fit_svm(Corpus(documents, corpus.table), documents, vectors, PARAMS.svm.c, PARAMS.seed, folder)
     return load_model(folder)
 

@@ -173,7 +173,7 @@ def test_training_is_repeatable_and_keeps_no_name(model, folder, tmp_path):
     "footer", ["Page 2 of 5", "Pagina 2 van 5", "Seite 2 von 5", "Page 2 sur 5", "blz. 2/5", "2 / 5"]
 )
 def test_page_numbers_are_read_in_several_languages(footer):
-    assert describe_all([page_of(["Some running text"] * 5, footer).layout])[0][1:3] == (2, 5)
+    assert describe_all([page_of(["Some running text"] * 5, footer).layout])[["number", "out_of"]].item() == (2, 5)
 
 
 def test_a_page_leaves_a_small_record(model):

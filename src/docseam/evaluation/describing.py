@@ -36,7 +36,7 @@ def description_table(corpus: Corpus, document: str, version: str, cache: Cache 
         return known
     pages = corpus.pages(document, version)
     row = {
-        "descriptions": np.array(describe_all([page.layout for page in pages]), DESCRIPTION).tobytes(),
+        "descriptions": describe_all([page.layout for page in pages]).tobytes(),
         "terms": json.dumps([terms_of(page.layout) for page in pages], separators=(",", ":")),
         "blank": [page.blank for page in pages],
         "glanced": [page.glanced for page in pages],

@@ -3,8 +3,8 @@
 import math
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise, repeat
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, count, pairwise, repeat
 from pathlib import Path
 from typing import Literal, NamedTuple, Self, get_args
 
@@ -44,6 +44,22 @@ def word_counts(page: Page, counting: Counting = "words") -> Mapping[str, float]
 def rarity(holding: int, pages: int) -> float:
     """Return the smoothed inverse document frequency of a term that so many of all pages hold."""
     return round(math.log((1 + pages) / (1 + holding)) + 1, 5)
+
+
+def owners(sets: Sequence[Collection]) -> np.ndarray:
+    """Return, for each member of the sets in turn, which set it is in."""
+    return np.arange(len(sets), dtype=np.int32).repeat(list(map(len, sets)))
+
+
+class Counts:
+    """Some pages' counts of terms, laid end to end. Pages share many terms, so each distinct one is listed once."""
+
+    def __init__(self, pages: Sequence[Mapping[str, float]]) -> None:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        self.pages, self.rows = len(pages), owners(pages)
+        self.numbers = np.fromiter(map(numbers.__getitem__, chain.from_iterable(pages)), np.int32, len(self.rows))
+        self.values = np.fromiter(chain.from_iterable([page.values() for page in pages]), np.float32, len(self.rows))
+        self.terms = list(numbers)
 
 
 class Weights(NamedTuple):
@@ -101,21 +117,23 @@ class Vocabulary:
         chosen = sorted(sorted(shared, key=lambda term: (-total[term], term))[:size])
         return cls({term: rarity(in_pages[term], pages) for term in chosen}, counting)
 
-    def weigh(self, pages: Sequence[Mapping[str, float]]) -> Weights:
+    def positions(self, counts: Counts) -> np.ndarray:
+        """Return the position of each counted term, or -1 for one that it lacks."""
+        return np.fromiter(map(self.terms.get, counts.terms, repeat(-1)), np.int32, len(counts.terms))[counts.numbers]
+
+    def weigh(self, counts: Counts) -> Weights:
         """Return a vector of length 1 for each page's counts."""
-        rows = np.arange(len(pages), dtype=np.int32).repeat(list(map(len, pages)))
-        found = np.fromiter(map(self.terms.get, chain.from_iterable(pages), repeat(-1)), np.int32, len(rows))
-        counts = np.fromiter(chain.from_iterable(page.values() for page in pages), np.float32, len(rows))
+        found = self.positions(counts)
         known = np.flatnonzero(found >= 0)
-        rows, positions = rows[known], found[known]
-        values = counts[known] * self.idf[positions]
+        rows, positions = counts.rows[known], found[known]
+        values = counts.values[known] * self.idf[positions]
         lengths = np.sqrt(np.bincount(rows, values * values), dtype=np.float32)
-        return Weights(rows, positions, values / np.maximum(1e-9, lengths)[rows], (len(pages), len(self)))
+        return Weights(rows, positions, values / np.maximum(1e-9, lengths)[rows], (counts.pages, len(self)))
 
     def vectors(self, pages: Sequence[Page]) -> np.ndarray:
         """Return a row of TF-IDF for each page."""
         matrix = np.zeros((len(pages), len(self)), np.float32)
-        rows, positions, values, _ = self.weigh([word_counts(page, self.counting) for page in pages])
+        rows, positions, values, _ = self.weigh(Counts([word_counts(page, self.counting) for page in pages]))
         matrix[rows, positions] = values
         return matrix
 

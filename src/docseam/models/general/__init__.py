@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from safetensors.numpy import load_file, save
 
 from docseam.models.general.features import general_features, slip_sheets
 from docseam.models.general.network import network_odds
 from docseam.models.model import UNKNOWN, Card, Verdict, chance_of_cuts, logit, sigmoid
-from docseam.models.seams.description import DESCRIPTION, rare_sketch
+from docseam.models.seams.description import DESCRIPTION
 from docseam.models.seams.model import SeamModel
 from docseam.models.seams.pairs import Pages, feature_rows
-from docseam.models.seams.terms import Terms, weighed
+from docseam.models.seams.tally import Tally
+from docseam.models.seams.terms import Terms
 from docseam.models.seams.trees import Trees
 from docseam.models.vocabulary import Vocabulary
 from docseam.runtime.files import read_json, write_json
@@ -51,12 +51,11 @@ class Generalist:
         arrays = {name: np.ascontiguousarray(own) for name, own in (self.arrays | halved).items()}
         (folder / WEIGHTS).write_bytes(save(arrays))
 
-    def complete(self, descriptions: np.ndarray, terms: Sequence[Terms]) -> None:
+    def complete(self, descriptions: np.ndarray, tally: Tally) -> None:
         """Fill in the fields of the descriptions that rest on its vocabulary."""
-        ends, uncommon = descriptions["ends"], descriptions["uncommon"]
-        for number, (positions, values) in enumerate(weighed(self.vocabularies, terms).by_page()):
+        descriptions["uncommon"], ends = tally.rare(self.vocabularies), descriptions["ends"]
+        for number, (positions, values) in enumerate(tally.weighed(self.vocabularies).by_page()):
             ends[number] = values @ self.arrays["words"].take(positions, axis=0) + self.arrays["bias"]
-            uncommon[number] = rare_sketch(terms[number][0], self.vocabularies[0])
 
     def odds(self, pages: Pages, rows: np.ndarray | None = None) -> np.ndarray:
         """Return the log-odds of a cut before each page. `rows` hold the pages' features, if those are at hand."""
@@ -88,10 +87,10 @@ class General(SeamModel):
         super().__init__(card)
         self.generalist = generalist
 
-    def fill(self, records: np.ndarray, descriptions: ArrayLike, terms: Sequence[Terms]) -> None:
+    def fill(self, records: np.ndarray, descriptions: np.ndarray, terms: Sequence[Terms]) -> None:
         """Fill in the records from their pages' descriptions and terms."""
         records["description"] = descriptions
-        self.generalist.complete(records["description"], terms)
+        self.generalist.complete(records["description"], Tally(terms))
 
     def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:
         if not files:

@@ -1,7 +1,7 @@
 """What a page shows of being a first or a last page, whatever its type or language."""
 
 import math
-from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -22,29 +22,35 @@ CUES = (*LAYOUT, *OPENING, *ENDING)
 PROSE = 0.45  # a row at least this wide is running text
 
 
-def cues_of(layout: Layout) -> list[float]:
-    """Return the page's CUES."""
-    found: dict[str, float] = defaultdict(float, _picture(layout))
-    if len(layout.body):
-        found |= _layout(layout) | _opening(layout) | _ending(layout)
-    return [found[name] for name in CUES]
+def cues_of(layouts: Sequence[Layout], thumbnails: np.ndarray) -> np.ndarray:
+    """Return each page's CUES."""
+    found = np.array([[own.get(name, 0) for name in CUES] for own in map(_cues, layouts)], np.float32)
+    for name, values in _pictures(thumbnails).items():
+        found[:, CUES.index(name)] = values
+    return found
 
 
-def _picture(layout: Layout) -> dict[str, float]:
+def _cues(layout: Layout) -> dict[str, float]:
     page = layout.page
-    grey = page.thumbnail[..., 1].astype(np.int16)
-    paper = float(np.sort(grey[::3, ::3], axis=None)[-60])
-    drawn = grey[1:20, 2:-2] < int(paper) - 70  # small print is paler than this in a thumbnail
-    red, green, blue = page.thumbnail[:20].transpose(2, 0, 1).astype(np.int16, "C")
-    return {
-        "logo": math.sqrt(share_of(drawn)),
-        "colour": math.sqrt(share_of(np.abs(red - green) + np.abs(green - blue) > 30)),
-        "paper": paper / 255,
-        "ink": math.sqrt(max(0, paper - int(grey.sum()) / grey.size) / 255),
+    found = {
         "aspect": math.log(page.height / page.width),
         "size": math.log(page.height * page.width / 5e5),
         "ocr": page.ocr,
         "glanced": page.glanced,
+    }
+    return found | _layout(layout) | _opening(layout) | _ending(layout) if len(layout.body) else found
+
+
+def _pictures(thumbnails: np.ndarray) -> dict[str, np.ndarray]:
+    grey = thumbnails[..., 1].astype(np.int16)
+    paper = np.sort(grey[:, ::3, ::3].reshape(len(grey), -1))[:, -60]
+    drawn = grey[:, 1:20, 2:-2] < paper[:, None, None] - 70  # small print is paler than this in a thumbnail
+    red, green, blue = np.moveaxis(thumbnails[:, :20], -1, 0).astype(np.int16, "C")
+    return {
+        "logo": np.sqrt(drawn.mean(axis=(1, 2))),
+        "colour": np.sqrt(np.mean(np.abs(red - green) + np.abs(green - blue) > 30, axis=(1, 2))),
+        "paper": paper / 255,
+        "ink": np.sqrt(np.maximum(0, paper - grey.sum(axis=(1, 2), dtype=np.int32) / grey[0].size) / 255),
     }
 
 

@@ -1,16 +1,14 @@
 """A page's record: cues, numbers, and sketches to compare it by."""
 
 import re
-import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
 from docseam.models.seams.cues import CUES, cues_of, item_number
-from docseam.models.seams.details import DETAILS, details_of
-from docseam.models.seams.sketches import hashed, sketches_of
-from docseam.models.vocabulary import Vocabulary
+from docseam.models.seams.details import DETAILS, Fields, details_of
+from docseam.models.seams.sketches import hashed, of_texts
 from docseam.pages import lexicon
 from docseam.pages.layout import Layout
 
@@ -35,50 +33,69 @@ DESCRIPTION = np.dtype(
 )
 LONG_WORD, WORD = re.compile(r"[^\W\d]{6,}"), re.compile(r"[^\W\d]{3,}")
 CODE, NAME = re.compile(r"\d[\d.,/-]{2,}\d"), re.compile(r"[A-Z][A-Za-z]{3,}")
+FAMILY_END = re.compile(r"[-, ]")
 REFERENCE = re.compile(r"\b(?=[\w./-]*\d\d)\w[\w./-]{3,}\w")
 
 
-def describe_all(layouts: Sequence[Layout]) -> list[tuple]:
+def describe_all(layouts: Sequence[Layout]) -> np.ndarray:
     """Return each page's DESCRIPTION, with zeros in the fields that need a model."""
+    descriptions = np.zeros(len(layouts), DESCRIPTION)
     # Taking one step at a time for all pages keeps its code in the cache.
-    steps = [list(map(step, layouts)) for step in (cues_of, _sets, details_of)]
-    return [(cues, *sets, *details, 0, 0, 0) for cues, sets, details in zip(*steps, strict=True)]
+    for step in (_looks, _numbers, _fonts, _wording, details_of) if layouts else ():
+        for name, values in step(layouts).items():
+            descriptions[name] = values
+    return descriptions
 
 
-def _sets(layout: Layout) -> tuple:
-    """The fields between the cues and the details."""
-    head, footer = layout.text(layout.head), layout.text(layout.foot)
-    header = layout.text(range(min(layout.count, max(2, layout.body.start))))
-    fonts: dict[str, int] = defaultdict(int)
+def _looks(layouts: Sequence[Layout]) -> Fields:
+    thumbnails = np.array([layout.page.thumbnail for layout in layouts])
+    dark = 255 - thumbnails[..., 1].astype(np.uint16)
+    rows = dark[:, 0::3] + dark[:, 1::3] + dark[:, 2::3]
+    return {"cues": cues_of(layouts, thumbnails), "grid": (rows[..., 0::3] + rows[..., 1::3] + rows[..., 2::3]) // 9}
+
+
+def _numbers(layouts: Sequence[Layout]) -> Fields:
+    number, out_of, bare = zip(*[layout.numbers for layout in layouts], strict=True)
+    return {"number": number, "out_of": out_of, "bare": bare, "items": list(map(_items, layouts))}
+
+
+def _wording(layouts: Sequence[Layout]) -> Fields:
+    texts = ["\n".join(layout.texts) for layout in layouts]
+    heads, feet = [own.text(own.head) for own in layouts], [own.text(own.foot) for own in layouts]
+    headers = [own.text(range(min(own.count, max(2, own.body.start)))) for own in layouts]
+    edges = [f"{head}\n{foot}" for head, foot in zip(heads, feet, strict=True)]
+    return _sketched(
+        words=map(_long_words, layouts, texts, strict=True),
+        codes=map(CODE.findall, texts),
+        names=(" ".join(set(NAME.findall(text))).lower().split() for text in texts),
+        head=map(WORD.findall, heads),
+        header=map(WORD.findall, headers),
+        footer=map(WORD.findall, feet),
+        references=map(REFERENCE.findall, edges),
+        dates=([date.replace(" ", "") for date in lexicon.DATE.findall(text)] for text in edges),
+    )
+
+
+def _fonts(layouts: Sequence[Layout]) -> Fields:
+    used = list(map(_letters_by_font, layouts))
+    styles = [[font.rpartition("+")[2] for font in own if font] for own in used]
+    main = (max(own, key=own.__getitem__, default="").rpartition("+")[2] for own in used)
+    return {"font": hashed(main)} | _sketched(
+        fonts=([FAMILY_END.split(style)[0] for style in own] for own in styles),
+        styles=styles,
+        subsets=([font.rpartition(" ")[0] for font in own if font[6:7] == "+"] for own in used),
+    )
+
+
+def _letters_by_font(layout: Layout) -> dict[str, int]:
+    letters: dict[str, int] = defaultdict(int)
     for line in layout.page.lines:
-        fonts[line.font] += len(line.text)
-    main, text = max(fonts, key=fonts.__getitem__, default="").rpartition("+")[2], "\n".join(layout.texts)
-    styles = [font.rpartition("+")[2] for font in fonts if font]
-    sets: dict[str, Iterable[str]] = {
-        "words": _long_words(layout, text),
-        "codes": CODE.findall(text),
-        "names": map(str.lower, NAME.findall(text)),
-        "head": WORD.findall(head),
-        "header": WORD.findall(header),
-        "footer": WORD.findall(footer),
-        "references": REFERENCE.findall(f"{head}\n{footer}"),
-        "dates": [date.replace(" ", "") for date in lexicon.DATE.findall(f"{head}\n{footer}")],
-        "fonts": [re.split(r"[-, ]", style)[0] for style in styles],
-        "styles": styles,
-        "subsets": [font.rpartition(" ")[0] for font in fonts if font[6:7] == "+"],
-    }
-    dark = 255 - layout.page.thumbnail[..., 1].astype(np.uint16)
-    rows = dark[0::3] + dark[1::3] + dark[2::3]
-    grid = (rows[:, 0::3] + rows[:, 1::3] + rows[:, 2::3]) // 9
-    sketches = sketches_of({name: hashed(members) for name, members in sets.items()}, SKETCHES)
-    font = zlib.crc32(main.encode())
-    return *layout.numbers, _items(layout), font, grid, *sketches
+        letters[line.font] += len(line.text)
+    return letters
 
 
-def rare_sketch(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
-    """Return a sketch of the words that are not in the vocabulary: mostly this document's names and numbers."""
-    terms = vocabulary.terms
-    return sketches_of({"": hashed([word for word in words if len(word) > 3 and word not in terms])}, {"": RARE})[0]
+def _sketched(**sets: Iterable[Collection[str]]) -> Fields:
+    return {name: of_texts(list(own), SKETCHES[name]) for name, own in sets.items()}
 
 
 def _long_words(layout: Layout, text: str) -> list[str]:

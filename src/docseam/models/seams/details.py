@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from docseam.models.seams.cues import share_of_digits
-from docseam.models.seams.sketches import hashed, sketches_of
+from docseam.models.seams.sketches import of_numbers, of_texts
 from docseam.models.seams.terms import zeroed
 from docseam.pages import lexicon
 from docseam.pages.layout import Layout, share_of
@@ -32,6 +34,7 @@ DETAILS = [
     ("traits", np.uint32, len(TRAITS)),
     *((name, np.uint64, size) for name, size in DETAIL_SKETCHES.items()),
 ]
+type Fields = dict[str, Any]  # for each field of a record, its value on each of several pages
 LOOSE_NUMBER = re.compile(r"(?<![\w.,/:$€-])\d{1,3}(?![\w,:%]|[.-]\d)")
 STAMP = re.compile(r"^(?:[a-z][a-z .:_#-]{0,16}?)?(\d[\d.]{0,9}?)[a-z.]?$")
 PREFIXED_NUMBER = re.compile(r"^(?:[a-z]{1,3}|\d{1,2}) ?[-–] ?(\d{1,3})$|^(\d{1,3}) ?\| ?p ?a ?g")
@@ -47,27 +50,34 @@ SECTION = re.compile(
 )
 
 
-def details_of(layout: Layout) -> tuple:
-    """Return the fields of DETAILS."""
-    structure, count = layout.page.structure, len(TRAITS)
-    found = _signs(layout) if len(layout.body) else {}
-    sets = {
-        "rows": hashed(zeroed(text[:24] for text in layout.lower if len(text) > 3)),
-        "crown": hashed(_trigrams(layout.lower[:2])),
-        "hem": hashed(_trigrams(layout.lower[-2:])),
-        "lefts": (layout.left * 1000).astype(int).tolist(),
-        "faces": structure[count::2],
-        "programs": structure[count + 1 :: 2],
+def details_of(layouts: Sequence[Layout]) -> Fields:
+    """Return the pages' values in each field of DETAILS."""
+    structures, count = [layout.page.structure for layout in layouts], len(TRAITS)
+    signs = [_signs(layout) if len(layout.body) else {} for layout in layouts]
+    texts = {
+        "rows": [zeroed([text[:24] for text in layout.lower if len(text) > 3]) for layout in layouts],
+        "crown": [_trigrams(layout.lower[:2]) for layout in layouts],
+        "hem": [_trigrams(layout.lower[-2:]) for layout in layouts],
     }
-    return (
-        [found.get(name, 0) for name in SIGNS],
-        _edge_numbers(layout),
-        _stamps(layout),
-        _columns(layout),
-        [(layout.left[row], layout.right[row], layout.top[row]) for row in (0, -1)] if layout.count else 0,
-        structure[:count] or 0,
-        *sketches_of(sets, DETAIL_SKETCHES),
-    )
+    numbers = {
+        "lefts": [(layout.left * 1000).astype(int).tolist() for layout in layouts],
+        "faces": [own[count::2] for own in structures],
+        "programs": [own[count + 1 :: 2] for own in structures],
+    }
+    return {
+        "signs": [[found.get(name, 0) for name in SIGNS] for found in signs],
+        "edge_numbers": list(map(_edge_numbers, layouts)),
+        "stamps": list(map(_stamps, layouts)),
+        "columns": list(map(_columns, layouts)),
+        "edges": list(map(_edges, layouts)),
+        "traits": [own[:count] or (0,) * count for own in structures],
+        **{name: of_texts(own, DETAIL_SKETCHES[name]) for name, own in texts.items()},
+        **{name: of_numbers(own, DETAIL_SKETCHES[name]) for name, own in numbers.items()},
+    }
+
+
+def _edges(layout: Layout) -> list[tuple[float, ...]]:
+    return [(layout.left[row], layout.right[row], layout.top[row]) if layout.count else (0, 0, 0) for row in (0, -1)]
 
 
 def _trigrams(texts: Iterable[str]) -> list[str]:
@@ -188,5 +198,13 @@ def _marks(layout: Layout) -> dict[str, float]:
 
 def _touched(starts: np.ndarray, ends: np.ndarray, pixels: int) -> np.ndarray:
     """For each row of print, 1 at the pixels along one axis that it may darken."""
-    places = np.arange(pixels) / pixels
-    return ((starts[:, None] < places + 1.3 / pixels) & (places - 0.3 / pixels < ends[:, None])).astype(np.float32)
+    late, early, onward = _pixels(pixels)
+    first = late.searchsorted(starts, "right")
+    return onward.take(first, axis=0) - onward.take(np.maximum(first, early.searchsorted(ends)), axis=0)
+
+
+@cache
+def _pixels(count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where each pixel's reach ends and starts, and for each a row with 1 from that pixel on."""
+    places = np.arange(count) / count
+    return places + 1.3 / count, places - 0.3 / count, np.triu(np.ones((count + 1, count), np.float32))

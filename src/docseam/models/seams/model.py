@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from docseam.models.model import Model, Verdict
 from docseam.models.seams.description import describe_all
@@ -23,7 +22,7 @@ class SeamModel(Model):
         return np.flatnonzero((unsure | np.append(unsure[1:], False)) & file["glanced"])
 
     @abstractmethod
-    def fill(self, records: np.ndarray, descriptions: ArrayLike, terms: Sequence[Terms]) -> None:
+    def fill(self, records: np.ndarray, descriptions: np.ndarray, terms: Sequence[Terms]) -> None:
         """Fill in the records from what is known of their pages without any model."""
 
     def _encode(self, pages: Sequence[Page], records: np.ndarray) -> None:

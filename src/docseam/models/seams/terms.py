@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from docseam.models.vocabulary import Vocabulary, Weights
 from docseam.pages.layout import Layout
 from docseam.pages.lexicon import WORD
 
@@ -66,18 +65,6 @@ def _shapes(layout: Layout, rows: range, mark: str) -> Iterable[str]:
         place = f"{int(layout.left[row] * 4)}{int(layout.right[row] * 4)}"
         yield f"{mark}{min(rank, 2)}{shape[:6] if mark == '^' else shape[-6:]}"
         yield f"{mark}{min(rank, 2)}@{place}{int(layout.top[row] * 10)}"
-
-
-def weighed(vocabularies: Sequence[Vocabulary], terms: Sequence[Terms]) -> Weights:
-    """Return each page's vector over all regions. Unknown terms shorten it, so that a strange page scores low."""
-    regions, offset = [], 0
-    for region, vocabulary in enumerate(vocabularies):
-        rows, positions, values, _ = vocabulary.weigh(counts := [own[region] for own in terms])
-        known = np.bincount(rows, minlength=len(terms)) / np.maximum(3, list(map(len, counts)))
-        regions.append((rows, positions + offset, values * np.sqrt(known, dtype=np.float32)[rows]))
-        offset += len(vocabulary)
-    rows, positions, values = map(np.concatenate, zip(*regions, strict=True))
-    return Weights(rows, positions, values, (len(terms), offset))
 
 
 def dense_of(descriptions: np.ndarray) -> np.ndarray:

@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 from safetensors.numpy import load_file
 
 from docseam.models import general
 from docseam.models.model import Card, Verdict
-from docseam.models.seams.description import rare_sketch
 from docseam.models.seams.model import SeamModel
-from docseam.models.seams.terms import Terms, dense_of, weighed
+from docseam.models.seams.tally import Tally
+from docseam.models.seams.terms import Terms, dense_of
 from docseam.models.stream import earlier, novelty
 from docseam.models.stream.decoding import close_calls, decode
 from docseam.models.stream.exemplars import Exemplars
@@ -46,20 +45,22 @@ class Stream(SeamModel):
         close = close_calls(verdict) if self.habits else np.zeros(0, int)
         return np.union1d(super().doubtful(file, verdict), close[(file["glanced"] & ~file["blank"])[close]])
 
-    def fill(self, records: np.ndarray, descriptions: ArrayLike, terms: Sequence[Terms]) -> None:
+    def fill(self, records: np.ndarray, descriptions: np.ndarray, terms: Sequence[Terms]) -> None:
         """Fill in the records from their pages' descriptions and terms."""
-        records["description"] = descriptions
+        records["description"], tally = descriptions, Tally(terms)
+        records["description"]["rare"] = tally.rare(self.vocabularies)
         if self.generalist:
-            self.generalist.complete(records["description"], terms)
-        vectors, looks = weighed(self.vocabularies, terms).by_page(), dense_of(records["description"])
-        for record, own, (positions, values), dense in zip(records, terms, vectors, looks, strict=True):
-            record["scores"] = values @ self.arrays["words"].take(positions, axis=0)
-            record["scores"] += dense @ self.arrays["dense"] + self.arrays["bias"]
-            record["description"]["rare"] = rare_sketch(own[0], self.vocabularies[0])
-            if self.exemplars:
-                text = values[positions < len(self.vocabularies[0])]
-                record["known"], record["named"] = text @ text / self.arrays["usually_known"][0], self.naming(own)
-                record["nearest"] = self.exemplars.nearest(self.exemplars.folded(positions, values))[0]
+            self.generalist.complete(records["description"], tally)
+        # Products over many pages round differently, and how pages are shared out must not matter.
+        vectors, arrays = tally.weighed(self.vocabularies).by_page(), self.arrays
+        by_words = np.array([values @ arrays["words"].take(positions, axis=0) for positions, values in vectors])
+        by_look = np.array([dense @ arrays["dense"] for dense in dense_of(descriptions)])
+        records["scores"] = by_words + (by_look + arrays["bias"])
+        if exemplars := self.exemplars:
+            texts = [values[positions < len(self.vocabularies[0])] for positions, values in vectors]
+            records["known"] = [text @ text / arrays["usually_known"][0] for text in texts]
+            records["named"] = list(map(self.naming, terms))
+            records["nearest"] = [exemplars.nearest(exemplars.folded(*vector))[0] for vector in vectors]
 
     def _decide(self, files: Sequence[np.ndarray]) -> list[Verdict]:
         if not files:

@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 
 from docseam.corpus.corpus import ORIGINAL
-from docseam.models.vocabulary import Vocabulary, word_counts
+from docseam.models.vocabulary import Counts, Vocabulary, word_counts
 from docseam.pages.lexicon import words_in
 from docseam.pipeline import data
 from docseam.training.vectors import save_vectors, sparse_rows
@@ -20,5 +20,5 @@ def run(params: Params) -> str:
     documents = ([counts[row] for row in corpus.rows[name][ORIGINAL]] for name in corpus.part("train")["id"])
     vocabulary = Vocabulary.fit(documents, settings.words, settings.min_documents, settings.counting)
     vocabulary.save(data.VECTORS)
-    save_vectors(sparse_rows(vocabulary.weigh(counts)), data.VECTORS)
+    save_vectors(sparse_rows(vocabulary.weigh(Counts(counts))), data.VECTORS)
     return f"{len(counts)} pages in, as many vectors of {len(vocabulary)} words out"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docseam.corpus.augment import as_if_scanned
-from docseam.models.seams.description import DESCRIPTION, describe_all
+from docseam.models.seams.description import describe_all
 from docseam.models.seams.terms import Terms, terms_of
 from docseam.pages.page import Page
 from docseam.training.general.sources import Source
@@ -43,7 +43,7 @@ def described(pages: Sequence[Page], seed: int) -> Described:
     return Described(
         numbers + 1,
         np.where(digital, len(read) - 1 + digital.cumsum(), np.arange(len(read))),
-        np.array(describe_all([page.layout for page in both]), DESCRIPTION),
+        describe_all([page.layout for page in both]),
         [[{sys.intern(term): count for term, count in own.items()} for own in terms_of(page.layout)] for page in both],
         common_words(read),
     )

@@ -13,9 +13,8 @@ from docseam.evaluation.metrics import ANY_TYPE, Outcome, Truth
 from docseam.models.general import APART, LONE, RECORD, TREES, Generalist, verdicts_of
 from docseam.models.general.network import Arrays
 from docseam.models.model import GENERAL, Calibration, Card
-from docseam.models.seams.description import rare_sketch
 from docseam.models.seams.pairs import Pages
-from docseam.models.seams.terms import weighed
+from docseam.models.seams.tally import Tally
 from docseam.models.seams.trees import Trees
 from docseam.models.vocabulary import Vocabulary
 from docseam.pages.page import ReadSettings
@@ -54,11 +53,11 @@ class Fitter:
             for source, file in zip(sources, files, strict=True)
         )
         vocabularies = [Vocabulary(idf) for idf in self.idfs]
-        terms, sizes = [own for file in files for own in file.terms], list(map(len, vocabularies))
-        self.descriptions["uncommon"] = [rare_sketch(own[0], vocabularies[0]) for own in terms]
-        vectors = sparse_rows(weighed(vocabularies, terms))
+        tally, sizes = Tally([own for file in files for own in file.terms]), list(map(len, vocabularies))
+        self.descriptions["uncommon"] = tally.rare(vocabularies)
+        vectors = sparse_rows(tally.weighed(vocabularies))
         self.folds = deal(self.files)
-        ends, weights, folds = page_labels(self.files, self.folds, len(terms))
+        ends, weights, folds = page_labels(self.files, self.folds, tally.pages)
         self.words = fit_ends(vectors, sizes, ends, weights)
         for fold in np.unique(folds):
             own = folds == fold

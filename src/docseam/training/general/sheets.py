@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from docseam.models.general import Generalist
-from docseam.models.seams.description import DESCRIPTION, describe_all
+from docseam.models.seams.description import describe_all
+from docseam.models.seams.tally import Tally
 from docseam.models.seams.terms import terms_of
 from docseam.pages.page import THUMBNAIL, Line, Page
 
@@ -28,8 +29,8 @@ def made_sheets(words: Generalist, rng: random.Random) -> Sheets:
     kinds = []
     for make in (_slip, _back):
         layouts = [make(rng).layout for _ in range(COUNT)]
-        kinds.append(np.array(describe_all(layouts), DESCRIPTION))
-        words.complete(kinds[-1], [terms_of(layout) for layout in layouts])
+        kinds.append(describe_all(layouts))
+        words.complete(kinds[-1], Tally([terms_of(layout) for layout in layouts]))
     return Sheets(*kinds)
 
 

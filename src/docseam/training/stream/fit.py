@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from docseam.models.model import read_card
-from docseam.models.seams.description import rare_sketch
 from docseam.training.stream.confidence import fit_confidence, fit_stranger
 from docseam.training.stream.cuts import fit_scorers
 from docseam.training.stream.examples import Examples
@@ -18,8 +17,8 @@ def fit_stream(examples: Examples, min_documents: int, precision: float, seed: i
     """Add the model and its calibration to a folder that holds its card."""
     card, rng = read_card(folder), random.Random(seed)
     linear = Linear(examples, card.types, min_documents)
-    examples.generalist.complete(examples.descriptions, examples.terms)
-    examples.descriptions["rare"] = [rare_sketch(terms[0], linear.vocabularies[0]) for terms in examples.terms]
+    examples.generalist.complete(examples.descriptions, linear.tally)
+    examples.descriptions["rare"] = linear.tally.rare(linear.vocabularies)
     views, arrays = views_of(linear, examples, card.types, rng)
     scorers, habits, trials = fit_scorers(examples, views, card.types, rng)
     stranger = fit_stranger(examples, trials, card)

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from docseam.models.seams.cues import CUES
-from docseam.models.seams.terms import LOOK, REGIONS, dense_of, weighed
+from docseam.models.seams.tally import Tally
+from docseam.models.seams.terms import LOOK, REGIONS, dense_of
 from docseam.models.stream.features import BY_TYPE, FIRST, LAST, UNTYPED, by_type, scores_type
 from docseam.models.vocabulary import Vocabulary, rarity
 from docseam.training.stream.examples import Examples
@@ -37,7 +38,8 @@ class Linear:
         rows = [np.concatenate(list(versions.values())) for versions in examples.versions]
         self.vocabularies = [_vocabulary(examples, rows, at, min_documents) for at in range(len(REGIONS))]
         sizes = [*map(len, self.vocabularies), len(CUES), LOOK]
-        self.words = sparse_rows(weighed(self.vocabularies, examples.terms))
+        self.tally = Tally(examples.terms)
+        self.words = sparse_rows(self.tally.weighed(self.vocabularies))
         self.regions = np.repeat(np.arange(len(REGIONS)), sizes[:-2])  # of each term
         known = zip(self.vocabularies, examples.generalist.idfs, strict=True)
         common = [term in idf for vocabulary, idf in known for term in vocabulary.terms or [""]]
