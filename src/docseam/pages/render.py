@@ -39,10 +39,10 @@ def draw_exactly(
     return samples.reshape(pixmap.h(), pixmap.w(), 3)[:height, :width].copy()
 
 
-def size_of(page: pymupdf.Page | pymupdf.DisplayList) -> tuple[float, float]:
+def size_of(drawing: pymupdf.DisplayList) -> tuple[float, float]:
     """Return the page's width and height in points."""
-    area = page.rect
-    return area.width, area.height
+    area = mupdf.fz_bound_display_list(drawing.this)
+    return area.x1 - area.x0, area.y1 - area.y0
 
 
 def pixels_a_millimetre(image: np.ndarray) -> float:

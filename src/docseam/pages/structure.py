@@ -17,6 +17,7 @@ NUMBERS = re.compile(r"[\d.-]+")
 CHANGING_KEYS = {"Annots", "Parent", "B", "Thumb"}  # these differ among one document's pages
 MOST_FONTS, MOST_REFERENCES, FONT_DEPTH = 16, 4, 4  # a font's program lies up to four references away
 OPENING_BYTES = 32
+NOTES = "docseam_known"  # the attribute of an open document that holds what `_known` notes
 CORNERS = attrgetter("x0", "y0", "x1", "y1")
 
 
@@ -38,15 +39,15 @@ def pictures_of(page: pymupdf.Page) -> list[tuple]:
 
 def forget_objects(document: pymupdf.Document) -> None:
     """Free the objects, fonts and images of an open file that no page in use holds. They are read again as needed."""
-    vars(document).pop("docseam_known", None)
+    vars(document).pop(NOTES, None)
     pymupdf.TOOLS.store_shrink(100)
     if not (document.is_dirty or document.is_repaired):  # what was changed in memory is not in the file
         mupdf.pdf_clear_xref(mupdf.PdfDocument(document.this))
 
 
 def _known(document: pymupdf.Document, key: object) -> dict[Any, Any]:
-    """Pages share fonts and whole tables of resources. What is noted of those ends with the open file."""
-    return vars(document).setdefault("docseam_known", {}).setdefault(key, {})
+    """Pages share fonts and whole tables of resources. What is noted of those lasts until `forget_objects`."""
+    return vars(document).setdefault(NOTES, {}).setdefault(key, {})
 
 
 def _known_resources(page: pymupdf.Page) -> dict[str, Any]:

@@ -40,18 +40,12 @@ HOLE_WARNING = "the file is damaged inside, and pages may lack text or images: c
 _HELD_BYTES = 128 * 2**20
 _FIXED = pikepdf.AnnotationFlag.read_only | pikepdf.AnnotationFlag.locked
 _HIDDEN = pikepdf.AnnotationFlag.hidden
+_LETTER = (0, 0, 612, 792)  # what viewers assume of a page that states no size
 _INHERITED = ("/MediaBox", "/CropBox", "/Rotate")
 _OWN = (
     *("/Contents", "/BleedBox", "/TrimBox", "/ArtBox", "/BoxColorInfo", "/UserUnit", "/Group", "/VP"),
     *("/Dur", "/Trans", "/AA", "/AF", "/Tabs", "/Metadata", "/OutputIntents"),
 )
-
-
-def page_keys(source: Input) -> list[Key] | None:
-    """Return the pages' object numbers, which spare a writer from parsing them all, or None if they need mending."""
-    with opened(source) as pdf:
-        keys = _keys(pdf)
-        return None if pdf.get_warnings() else keys
 
 
 @contextmanager
@@ -87,7 +81,8 @@ class _PatientWriter(io.BufferedWriter):
 class PartWriter:
     def __init__(self, source: Input, pdf: pikepdf.Pdf, keys: list[Key] | None) -> None:
         self.source, self.pdf = source, pdf
-        self.navigation, self.form, self.layers = Navigation(pdf, keys or _keys(pdf)), Form(pdf.Root), Layers(pdf.Root)
+        keys = keys or [page.obj.objgen for page in pdf.pages]
+        self.navigation, self.form, self.layers = Navigation(pdf, keys), Form(pdf.Root), Layers(pdf.Root)
         if len(self.navigation.pages) != source.pages:
             raise InputRefused(f"has a damaged list of pages, or changed while it was read: {RESAVE}")
         self.warnings: set[str] = set()
@@ -146,7 +141,7 @@ class PartWriter:
 
         tree = copier.out.Root.Pages
         for page, copy, own in zip(sources, copies, annotations, strict=True):
-            copy.Type, copy.Parent = Name.Page, tree
+            copy.Type, copy.Parent, copy.MediaBox = Name.Page, tree, _LETTER
             copier.take(copy, page, _OWN)
             copier.tag_numbers.append((copy, "/StructParents", page.get("/StructParents")))
             for key in _INHERITED:
@@ -229,10 +224,6 @@ def _open(file: Any, password: str | None) -> pikepdf.Pdf:
     except pikepdf.PasswordError:  # before AES-256, passwords were not UTF-8
         older = (password or "").encode("pdfdoc", errors="replace")
         return pikepdf.open(file, password=older, inherit_page_attributes=False)
-
-
-def _keys(pdf: pikepdf.Pdf) -> list[Key]:
-    return [page.obj.objgen for page in pdf.pages]
 
 
 def _is_field(annotation: Any) -> bool:

@@ -1,8 +1,11 @@
 """Write the documents of a bundle as PDFs of their own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pymupdf
+from pymupdf import mupdf
 
 from docseam.pages.opening import Input
 
@@ -25,12 +28,15 @@ class Part(NamedTuple):
         return sorted(set(range(self.first_page, self.last_page + 1)).difference(self.left_out))
 
 
-def write_parts(source: Input, parts: Sequence[Part], folder: Path) -> list[str]:
+def write_parts(
+    source: Input, parts: Sequence[Part], folder: Path, opener: Callable[[Any], pymupdf.Document] = Input.open
+) -> list[str]:
     """Write `parts` into an existing folder, and return warnings about what they could not keep.
 
     Processes may share out one file's parts. Each call first indexes the whole file, so give each many.
+    `opener` may return a document that is open already.
     """
-    from docseam.parts.assembly import PartWriter, opened, page_keys
+    from docseam.parts.assembly import PartWriter, opened
 
     for part in parts:
         if (
@@ -38,7 +44,7 @@ def write_parts(source: Input, parts: Sequence[Part], folder: Path) -> list[str]
             or Path(part.name).name != part.name
         ):
             raise ValueError(f"{part[:4]} is not a part of a file of {source.pages} pages")
-    keys = page_keys(source) if source.pages > REOPEN_EVERY else None
+    keys = _page_keys(opener(source)) if source.pages > REOPEN_EVERY else None
 
     def write(batch: list[Part]) -> set[str]:
         with opened(source) as pdf:
@@ -48,6 +54,14 @@ def write_parts(source: Input, parts: Sequence[Part], folder: Path) -> list[str]
             return bundle.warnings
 
     return sorted({warning for batch in _batches(parts) for warning in write(batch)})
+
+
+def _page_keys(document: pymupdf.Document) -> list[tuple[int, int]] | None:
+    """The pages' object numbers, for which qpdf would parse most of the file. None if pages lack their own."""
+    pdf = mupdf.PdfDocument(document.this)
+    pages = (mupdf.pdf_lookup_page_obj(pdf, number) for number in range(document.page_count))
+    keys = [(mupdf.pdf_to_num(page), mupdf.pdf_to_gen(page)) for page in pages]
+    return keys if len(set(keys) - {(0, 0)}) == len(keys) else None
 
 
 def _batches(parts: Sequence[Part]) -> Iterator[list[Part]]:

@@ -132,12 +132,13 @@ def read_pages[T](source: OpenInput, numbers: Sequence[int], read: Callable[[pym
 @lru_cache(1)
 def _swept(source: OpenInput, _: int) -> pymupdf.Document:
     """The open file, less what was kept of earlier pages. Opening it anew would parse every page's entry again."""
-    forget_objects(document := _opened(source))
+    forget_objects(document := kept_open(source))
     return document
 
 
 @lru_cache(1)  # a long file's index takes tens of megabytes
-def _opened(source: OpenInput) -> pymupdf.Document:
+def kept_open(source: OpenInput) -> pymupdf.Document:
+    """Return the input's document, which this process keeps for its next task."""
     return source.open()
 
 

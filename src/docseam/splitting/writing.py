@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched, chain
 from pathlib import Path
 
 import pymupdf
@@ -21,6 +22,7 @@ from docseam.splitting.documents import Document
 from docseam.splitting.opening import OpenInput, check_unchanged
 from docseam.splitting.result import Result
 from docseam.splitting.spreading import map_pages
+from docseam.splitting.tasks import kept_open
 
 PAGES_A_WRITER = 100  # fewer do not repay opening the input again
 ALL_BLANK = "a document has only blank pages or separator sheets, so its part keeps them"
@@ -115,10 +117,12 @@ def _publish(
     target: Target,
 ) -> tuple[list[Path], list[str]]:
     writers = max(1, min(workers.count, spread, len(parts), bundle.pages // PAGES_A_WRITER))
+    # Neighbouring pages are stored together, and are parsed together.
+    runs = list(batched(parts, max(1, len(parts) * PAGES_A_WRITER // bundle.pages), strict=False))
     warnings: set[str] = set()
 
     def fill(stage: Path) -> None:
-        shares = (parts[first::writers] for first in range(writers))
+        shares = (list(chain.from_iterable(runs[first::writers])) for first in range(writers))
         writing = [workers.submit(_write, bundle, share, stage, pages=allowance) for share in shares]
         for future in writing:
             future.exception()  # none may still be writing when a failure removes the folder
@@ -138,4 +142,4 @@ def _send(
 
 def _write(bundle: OpenInput, parts: Sequence[Part], stage: Path) -> list[str]:
     with drafting(stage) as own:
-        return write_parts(bundle.at_hand(), parts, own)
+        return write_parts(bundle.at_hand(), parts, own, kept_open)
