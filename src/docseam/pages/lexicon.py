@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-WORD = re.compile(r"\w\w+")
+WORD = re.compile(r"[a-z\w][a-z\w]++")  # the range spares most letters a look-up in Unicode's tables
 _MONTH = (
     r"(?:jan|ene|f[eé][bv]|m[aä]a?r|mrt|a[pvb]r|ma[yi]|mei|jui?[nl]|a[uo][gû]|ago|sep|o[ck]t|nov|d[eéi][cz])"
     r"[a-zéû]{0,7}\.?"

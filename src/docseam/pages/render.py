@@ -1,7 +1,8 @@
 """Draws PDF pages."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pymupdf
@@ -9,6 +10,16 @@ from pymupdf import mupdf
 
 LETTER_INCHES = 8.5 * 11
 LONGEST_SIDE = 16_000
+
+
+@contextmanager
+def rough_colours() -> Iterator[None]:
+    """Ignore colour profiles meanwhile. Each document brings its own, and preparing them is slow."""
+    pymupdf.TOOLS.set_icc(False)
+    try:
+        yield
+    finally:
+        pymupdf.TOOLS.set_icc(True)
 
 
 def draw(page: pymupdf.Page | pymupdf.DisplayList, dpi: float) -> np.ndarray:

@@ -15,6 +15,7 @@ from docseam.pages.heading import Heading, heading_of
 from docseam.pages.opening import PAGE_ERRORS, on_page
 from docseam.pages.page import Page, ReadSettings
 from docseam.pages.reader import look_again, looking
+from docseam.pages.render import rough_colours
 from docseam.pages.stamps import Stamp, without_stamp
 from docseam.pages.structure import forget_objects
 from docseam.runtime.processes import beat
@@ -78,7 +79,8 @@ def encode_pages(source: OpenInput, numbers: Sequence[int], saved: Saved, second
         heading = heading_of(stamped[1] if stamped else page, image, settings)  # a fax's date is never its document's
         return page, note._replace(heading=heading), stamped
 
-    pages, notes, stamps = zip(*read_pages(source, numbers, read), strict=True)
+    with rough_colours():
+        pages, notes, stamps = zip(*read_pages(source, numbers, read), strict=True)
     bare = {at: stamped for at, stamped in enumerate(stamps) if stamped}
     records = _records(model, [*zip(numbers, pages, strict=True), *((numbers[at], own[1]) for at, own in bare.items())])
     stamped = {
