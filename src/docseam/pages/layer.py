@@ -10,7 +10,7 @@ import pymupdf
 
 from docseam.pages.page import THUMBNAIL, Line, Page
 from docseam.pages.render import draw_exactly, size_of
-from docseam.pages.shading import ink_of, shaded
+from docseam.pages.shading import FEWEST_LETTERS, ink_of, shaded
 from docseam.runtime.steps import Steps
 
 FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
@@ -63,8 +63,9 @@ def read_layer(drawing: pymupdf.DisplayList, text: Text | None, rough: bool = Fa
     yield
     step = -1 if turns % 2 else 1
     (width, height), (across, down) = size[::step], THUMBNAIL[::step]
-    if rough and not turns:
-        thumbnail = shaded(drawing, shares, list(map(len, texts)), inks)
+    letters = list(map(len, texts))
+    if rough and not turns and sum(letters) >= FEWEST_LETTERS:
+        thumbnail = shaded(drawing, shares, letters, inks)
     else:
         thumbnail = np.ascontiguousarray(np.rot90(draw_exactly(drawing, across, down), turns))
     return Page(lines, thumbnail, width, height, turns=turns)

@@ -1,6 +1,7 @@
 """A page once it has been read: all that any model sees of it."""
 
 import re
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -76,7 +77,7 @@ class Page:
     @cached_property
     def layout(self) -> Layout:
         """Return its lines, sorted into rows and regions."""
-        return Layout(self)
+        return Layout(copy(self))  # were they to hold each other, neither would be freed until a collection
 
     @cached_property
     def text(self) -> str:

@@ -23,8 +23,6 @@ def shaded(
     drawing: pymupdf.DisplayList, boxes: np.ndarray, letters: Sequence[int], inks: Sequence[float]
 ) -> np.ndarray:
     """Return an upright page's thumbnail. Each line has a box in shares of the page, a length and an `ink_of`."""
-    if sum(letters) < FEWEST_LETTERS:
-        return draw_exactly(drawing, *THUMBNAIL)
     width, height = size_of(drawing)
     left, top, right, bottom = boxes.T.astype(np.float32, "C")
     ink = np.array(inks, np.float32) * np.array(letters, np.float32) / (width * height)

@@ -23,7 +23,7 @@ from docseam.errors import DocseamError, InputRefused
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 YOUNG_OBJECTS = 30_000  # between collections: a task's pages live until it ends, so searching them sooner is in vain
-QUIET = 0.05  # seconds. Only a task's last attempt sends every beat, since only that one is reported.
+QUIET = 0.01  # of a page's time limit. Only a task's last attempt sends every beat, since only that one is reported.
 ATTEMPTS = 2  # once may be an accident
 _LONGEST = 1_000_000  # seconds: about the most that the system's timers take
 _START = "import sys; from docseam.runtime.processes import serve; serve(0, *sys.argv[1:])"
@@ -213,7 +213,8 @@ def serve(descriptor: int, scratch: str, folder: str) -> NoReturn:
         _parent = Connection(descriptor)
         while True:
             task, last = _parent.recv()
-            _seconds_a_page, _quiet, _last_beat = task.seconds_a_page, 0 if last else QUIET, (0, 0)
+            _seconds_a_page, _last_beat = task.seconds_a_page, (0, 0)
+            _quiet = 0 if last else QUIET * _seconds_a_page
             _arm(task.pages)
             answer = _answer(task)
             signal.alarm(0)
