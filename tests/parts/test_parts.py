@@ -166,11 +166,21 @@ def test_a_part_too_large_for_memory_is_as_clean(split, monkeypatch, lock):
     split(None, (1, 1), (2, 4))  # a rerun finds the same parts
 
 
-@pytest.mark.parametrize("mended", [False, True])
-def test_opening_a_long_file_again_changes_no_part(split, monkeypatch, mended):
+@pytest.mark.parametrize("tree", ["plain", "twice", "nested", "sizeless"])
+def test_opening_a_long_file_again_changes_no_part(split, monkeypatch, tree):
     pdf = tangled()
-    if mended:  # qpdf makes a new object of a page that is listed twice
-        pdf.Root.Pages.Kids[3] = pdf.Root.Pages.Kids[2]
+    root = pdf.Root.Pages
+    if tree == "twice":  # qpdf makes a new object of a page that is listed twice
+        root.Kids[3] = root.Kids[2]
+    elif tree == "nested":  # the root has as many kids as pages, but they are not the pages
+        first, second, *rest = root.Kids
+        full, empty = (
+            pdf.make_indirect(Dictionary(Type=Name.Pages, Parent=root, Kids=kids, Count=len(kids)))
+            for kids in ([first, second], [])
+        )
+        first.Parent, second.Parent, root.Kids = full, full, [full, *rest, empty]
+    elif tree == "sizeless":
+        del root.MediaBox
     split(pdf, (1, 1), (2, 3), (4, 4))
     monkeypatch.setattr("docseam.parts.part.REOPEN_EVERY", 1)
     paths, _ = split(None, (1, 1), (2, 3), (4, 4))  # other bytes would be refused
