@@ -187,6 +187,15 @@ def test_opening_a_long_file_again_changes_no_part(split, monkeypatch, tree):
     assert secrets_in(paths[1]) == {2, 3}
 
 
+@pytest.mark.parametrize("reopen_every", [1, 500])
+def test_a_page_that_only_mupdf_finds_is_refused(split, tmp_path, monkeypatch, reopen_every):
+    monkeypatch.setattr("docseam.parts.part.REOPEN_EVERY", reopen_every)
+    tangled().save(file := io.BytesIO(), fix_metadata_version=False)
+    (tmp_path / "in.pdf").write_bytes(re.sub(rb"(/Count 4 [^\n]*?/Kids \[ \d+) 0", rb"\1 1", file.getvalue()))
+    with pytest.raises(InputRefused, match="damaged"):
+        split(None, (1, 4))
+
+
 def test_a_hole_inside_the_file_is_reported(split, tmp_path):
     tangled().save(file := io.BytesIO(), fix_metadata_version=False)
     image = re.search(rb"\d+ 0 obj\n<< /BitsPerComponent.*?endobj", file.getvalue(), re.DOTALL)[0]

@@ -40,7 +40,9 @@ class Navigation:
 
     def page(self, index: int) -> Any:
         """Return the page at this index, counted from 0."""
-        return self._pdf.get_object(self.pages[index])
+        if not isinstance(page := self._pdf.get_object(self.pages[index]), Dictionary):
+            raise pikepdf.PdfError(f"page {index + 1} is missing")  # MuPDF, which listed it, forgives more
+        return page
 
     def resolve(self, destination: Any) -> list[Any] | None:
         """Return a destination of any form as [page, how to show it...]."""

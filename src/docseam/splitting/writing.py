@@ -126,8 +126,8 @@ def _publish(
         writing = [workers.submit(_write, bundle, share, stage, pages=allowance) for share in shares]
         for future in writing:
             future.exception()  # none may still be writing when a failure removes the folder
+        check_unchanged(bundle.stamp)  # first, since a change explains any failure
         warnings.update(warning for future in writing for warning in future.result())
-        check_unchanged(bundle.stamp)
 
     return target.publish(fill, names, workers.scratch), sorted(warnings)
 
