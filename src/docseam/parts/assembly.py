@@ -19,7 +19,7 @@ from docseam.parts.copying import Copier, Key, dictionaries, elements, entry, in
 from docseam.parts.forms import Form, is_signed
 from docseam.parts.layers import Layers
 from docseam.parts.navigation import Navigation
-from docseam.parts.overlay import lay_in, rotation
+from docseam.parts.overlay import LETTER, lay_in, rotation
 from docseam.parts.properties import Properties
 from docseam.parts.staging import PART_MARK
 from docseam.parts.tags import Tags
@@ -40,7 +40,6 @@ HOLE_WARNING = "the file is damaged inside, and pages may lack text or images: c
 _HELD_BYTES = 128 * 2**20
 _FIXED = pikepdf.AnnotationFlag.read_only | pikepdf.AnnotationFlag.locked
 _HIDDEN = pikepdf.AnnotationFlag.hidden
-_LETTER = (0, 0, 612, 792)  # what viewers assume of a page that states no size
 _INHERITED = ("/MediaBox", "/CropBox", "/Rotate")
 _OWN = (
     *("/Contents", "/BleedBox", "/TrimBox", "/ArtBox", "/BoxColorInfo", "/UserUnit", "/Group", "/VP"),
@@ -141,7 +140,7 @@ class PartWriter:
 
         tree = copier.out.Root.Pages
         for page, copy, own in zip(sources, copies, annotations, strict=True):
-            copy.Type, copy.Parent, copy.MediaBox = Name.Page, tree, _LETTER
+            copy.Type, copy.Parent, copy.MediaBox = Name.Page, tree, LETTER
             copier.take(copy, page, _OWN)
             copier.tag_numbers.append((copy, "/StructParents", page.get("/StructParents")))
             for key in _INHERITED:

@@ -23,7 +23,7 @@ FILL = 0.8  # of a line's box, which has a margin, the share that its print take
 LEAST_SPACE = 0.2  # font sizes between two words, under which some readers join them
 # Readers break a tilted word in two. Up to this angle each word is set level, at its own height.
 LEVEL = math.radians(6)
-_LETTER = (0.0, 0.0, 612.0, 792.0)  # what viewers take for a page without a size
+LETTER = (0.0, 0.0, 612.0, 792.0)  # what viewers take for a page without a size
 
 
 def rotation(page: Any) -> int:
@@ -93,7 +93,7 @@ def _point(x: float, y: float, box: Box, degrees: int) -> complex:
 
 
 def _shown_box(page: Any) -> Box:
-    media = _box(page.get("/MediaBox")) or _LETTER
+    media = _box(page.get("/MediaBox")) or LETTER
     crop = _box(page.get("/CropBox")) or media
     return max(media[0], crop[0]), max(media[1], crop[1]), min(media[2], crop[2]), min(media[3], crop[3])
 

@@ -67,7 +67,7 @@ def _wording(layouts: Sequence[Layout]) -> Fields:
     return _sketched(
         words=map(_long_words, layouts, texts, strict=True),
         codes=map(CODE.findall, texts),
-        names=(" ".join(set(NAME.findall(text))).lower().split() for text in texts),
+        names=([name.lower() for name in NAME.findall(text)] for text in texts),
         head=map(WORD.findall, heads),
         header=map(WORD.findall, headers),
         footer=map(WORD.findall, feet),
