@@ -1,5 +1,6 @@
 """Files parts by a name template, in folders that the parts of many inputs share."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from docseam.runtime.files import digest
 from docseam.runtime.locations import create, download, is_remote, move, read_whole, remove, versions_of
 
 NUMBERED = 20  # after so many parts of one name, counting on would take ever longer, so a hash tells them apart
+FILLED_SECONDS = 2.0  # on a disk a claim is empty at first, and stays so if its maker is killed
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,10 @@ class Filing:
         claim = self.folder / MANIFEST / f"{digest(folded(path))[:32]}.name"
         with suppress(FileExistsError):
             create(claim, claimant.encode())
-        return read_whole(claim) == claimant.encode()
+        until = time.monotonic() + FILLED_SECONDS
+        while not (holder := read_whole(claim)) and time.monotonic() < until:
+            time.sleep(0.01)
+        return holder == claimant.encode()
 
     def _retire(self, path: str, stage: Path) -> None:
         if not self.overwrite:

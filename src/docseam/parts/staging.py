@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock
 
 from docseam.errors import InputRefused, TryAgain
 
@@ -19,6 +19,7 @@ PART_MARK = "/DocseamPart"  # in each part's trailer: a name such as 2024_tax.pd
 PART_NAME = re.compile(r"\d{3,}_.+\.pdf")
 LITTER = {".DS_Store", "Thumbs.db"}  # left by merely looking at a folder
 RETIRED = ".old"  # added to a replaced part's name, so that nothing takes it for a current one
+_TRIES = 100  # each one lost means that another run ended at that very moment
 
 
 @contextmanager
@@ -31,7 +32,8 @@ def staged(
     """
     with writing_to(folder), hidden_beside(real := Path(os.path.realpath(folder))) as stage:
         yield stage
-        _publish(stage, real, overwrite, original, attic)
+        with _holding(stage.with_name("publishing.lock")):  # replacing a folder takes two renames
+            _publish(stage, real, overwrite, original, attic)
 
 
 @contextmanager
@@ -39,15 +41,12 @@ def hidden_beside(folder: Path) -> Iterator[Path]:
     """Yield a new hidden folder on the same disk. It is removed afterwards, or after a kill by the next run."""
     clear_dead_runs(folder)
     runs = _runs(folder)
-    runs.mkdir(parents=True, exist_ok=True)
-    lock = runs / f"{secrets.token_hex(6)}.lock"
+    stage = runs / f"{secrets.token_hex(6)}.new"
     try:
-        with FileLock(lock):
-            stage = lock.with_suffix(".new")
+        with _holding(stage.with_suffix(".lock")):
             stage.mkdir()
             yield stage
     finally:
-        _clear(lock)
         with suppress(OSError):
             runs.rmdir()
 
@@ -91,6 +90,24 @@ def _runs(folder: Path) -> Path:
     return folder.parent / f".docseam-{hashlib.sha256(os.fsencode(folder.name)).hexdigest()[:16]}"
 
 
+@contextmanager
+def _holding(lock: Path) -> Iterator[None]:
+    """Hold a lock, and clear it before it is let go: afterwards it may be another run's."""
+    with _acquired(lock):
+        try:
+            yield
+        finally:
+            _clear(lock)
+
+
+def _acquired(lock: Path) -> AcquireReturnProxy:
+    """Until the lock lies in its folder, another run may find that empty and remove it."""
+    for _ in range(_TRIES):
+        with suppress(FileNotFoundError, FileExistsError):
+            return FileLock(lock).acquire()
+    return FileLock(lock).acquire()
+
+
 def _clear(lock: Path) -> None:
     for suffix in (".draft", ".new", ".old"):
         shutil.rmtree(lock.with_suffix(suffix), ignore_errors=True)
@@ -102,7 +119,7 @@ def _publish(
     stage: Path, folder: Path, overwrite: bool, original: Path | None, attic_now: Callable[[], Path | None]
 ) -> None:
     try:
-        stage.rename(folder)  # fails if the folder holds anything, so two runs cannot both win
+        stage.rename(folder)  # fails if the folder holds anything
         return
     except OSError:
         if not folder.is_dir():

@@ -131,8 +131,12 @@ def create(path: Path, content: bytes) -> None:
     with reaching(path) as system:
         if not system:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(content)
+            path.touch(exist_ok=False)
+            try:
+                path.write_bytes(content)
+            except OSError:  # or a full disk would leave the name taken
+                path.unlink()
+                raise
         elif system.exists(_key(path)):  # not every server heeds the mode
             raise FileExistsError(path)
         else:
