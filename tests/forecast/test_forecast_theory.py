@@ -198,6 +198,6 @@ def test_the_command_refuses_bad_values(arguments, message, tmp_path):
 
 def test_the_plot_holds_the_nine_simulations(tmp_path):
     with patch.dict(os.environ):  # the command limits numpy's threads
-        forecast(plot=tmp_path / "curves.svg")
+        forecast(["--plot", str(tmp_path / "curves.svg")], standalone_mode=False)
     drawn = (tmp_path / "curves.svg").read_text()
     assert all(f"{number}: {simulation.title}" in drawn for number, simulation in SIMULATIONS.items())

@@ -1,48 +1,33 @@
 """The list of subcommands."""
 
-from typing import Annotated
-
-import typer
+import click
 
 from docseam.cli import bench, demo, forecast, registry, serve, splitting, training
 
-app = typer.Typer(
-    help="Cut any bundle into its documents, and learn an archive's types to name them.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,  # they would print local variables, which hold page text
-    rich_markup_mode=None,
-)
+COMMANDS = [
+    demo.demo,
+    training.train,
+    training.validate,
+    training.evaluate,
+    splitting.split,
+    splitting.read,
+    splitting.export,
+    serve.serve,
+    registry.versions,
+    registry.promote,
+    registry.rollback,
+    registry.ui,
+    forecast.forecast,
+    bench.bench,
+]
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"docseam {version('docseam')}")
-        raise typer.Exit
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
-@app.callback()
-def _options(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
-
-
-app.command()(demo.demo)
-app.command()(training.train)
-app.command()(training.validate)
-app.command()(training.evaluate)
-app.command()(splitting.split)
-app.command()(splitting.read)
-app.command()(splitting.export)
-app.command()(serve.serve)
-app.command()(registry.versions)
-app.command()(registry.promote)
-app.command()(registry.rollback)
-app.command()(registry.ui)
-app.command()(forecast.forecast)
-app.add_typer(bench.app, name="bench")
+@click.group(cls=_InOrder, commands=COMMANDS, context_settings={"show_default": True})
+@click.version_option(package_name="docseam", message="docseam %(version)s", help="Print the version.")
+def app() -> None:
+    """Cut any bundle into its documents, and learn an archive's types to name them."""

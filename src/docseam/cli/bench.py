@@ -1,35 +1,46 @@
 """`docseam bench`: docseam beside its peers."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from docseam.cli.common import Line, ModelOption, WorkersOption, WorkspaceOption, report, require_training
+from docseam.cli import options
+from docseam.cli.common import Line, report, require_training
 
-app = typer.Typer(help="Measure docseam beside its peers, on your own files.", no_args_is_help=True)
-AsJson = Annotated[bool, typer.Option("--json", help="Print a JSON line for the hardware, then one for each result.")]
+_as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print a JSON line for the hardware, then one for each result."
+)
+_count = partial(click.option, type=options.POSITIVE, metavar="N")
 SCORES = {"recall": "recall", "precision": "precision", "position_free_recall": "position-free recall"}
 
 
-@app.command()
+@click.group()
+def bench() -> None:
+    """Measure docseam beside its peers, on your own files."""
+
+
+@bench.command(epilog="A FOLDER is laid out as FUNSD, CORD or SROIE is.")
+@click.argument("folders", nargs=-1, required=True, type=options.PATH, metavar="FOLDER...")
+@click.option(
+    "--engines",
+    metavar="NAME,...",
+    help="ppocr, ppocr:f32, tesseract, rapidocr, doctr or doctr:DETECTOR+RECOGNISER. [default: all available]",
+)
+@click.option("--weights", type=options.EXISTING_FOLDER, metavar="DIR", help="A folder with docTR's weights.")
+@_count("--sample", help="Read only so many pages, evenly spaced.")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), default=0, help="Leave out less certain words.")
+@options.workers
+@_as_json
 def ocr(
-    folders: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Laid out as FUNSD, CORD or SROIE is.")],
-    engines: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME,...",
-            help="ppocr, ppocr:f32, tesseract, rapidocr, doctr or doctr:DETECTOR+RECOGNISER. [default: all available]",
-            show_default=False,
-        ),
-    ] = "",
-    weights: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A folder with docTR's weights.", exists=True, file_okay=False)
-    ] = None,
-    sample: Annotated[int | None, typer.Option(min=1, help="Read only so many pages, evenly spaced.")] = None,
-    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="Leave out less certain words.")] = 0,
-    workers: WorkersOption = None,
-    as_json: AsJson = False,
+    folders: Sequence[Path],
+    engines: str | None,
+    weights: Path | None,
+    sample: int | None,
+    min_confidence: float,
+    workers: int | None,
+    as_json: bool,
 ) -> None:
     """Score and time OCR engines on labelled pictures."""
     from docseam.bench.ocr import bench_ocr
@@ -51,49 +62,55 @@ def ocr(
     report(bench_ocr(folders, _listed(engines), weights, sample, min_confidence, workers), as_json, describe)
 
 
-@app.command()
+@bench.command(epilog="An INPUT is a file or a folder whose pages make the bundles.")
+@click.argument("inputs", nargs=-1, type=options.PATH, metavar="[INPUT]...")
+@options.workspace
+@options.model
+@click.option(
+    "--rows",
+    metavar="NAME,...",
+    help="tesseract, rapidocr, accuracy, digital, start, memory or retrain. [default: all that can run]",
+)
+@click.option("--f32", is_flag=True, help="Read as a processor without bf16 and int8 does.")
+@_count("--scan-pages", default=300, help="Scanned pages, for tesseract and rapidocr.")
+@_count("--rapidocr-pages", default=30, help="How many of those RapidOCR reads.")
+@_count("--digital-pages", default=2000, help="Pages for digital.")
+@_count(
+    "--memory-pages", type=click.IntRange(min=10), default=10_000, help="Pages for memory, against a tenth of them."
+)
+@_count("--repeats", default=3, help="Runs of digital and start; the median counts.")
+@click.option(
+    "--labelled", type=options.EXISTING_FOLDER, multiple=True, metavar="SOURCE", help="Unseen documents, for accuracy."
+)
+@click.option("--train", type=options.EXISTING_FOLDER, metavar="SOURCE", help="A subfolder for each type, for retrain.")
+@click.option("--models", metavar="NAME,...", help="The models that retrain trains.")
+@click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="A setting for retrain.")
+@_as_json
 def speed(
-    inputs: Annotated[
-        list[Path] | None, typer.Argument(metavar="INPUT...", help="Files or folders whose pages make the bundles.")
-    ] = None,
-    workspace: WorkspaceOption = Path(),
-    model: ModelOption = None,
-    rows: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME,...",
-            help="tesseract, rapidocr, accuracy, digital, start, memory or retrain. [default: all that can run]",
-            show_default=False,
-        ),
-    ] = "",
-    f32: Annotated[bool, typer.Option("--f32", help="Read as a processor without bf16 and int8 does.")] = False,
-    scan_pages: Annotated[int, typer.Option(min=1, help="Scanned pages, for tesseract and rapidocr.")] = 300,
-    rapidocr_pages: Annotated[int, typer.Option(min=1, help="How many of those RapidOCR reads.")] = 30,
-    digital_pages: Annotated[int, typer.Option(min=1, help="Pages for digital.")] = 2000,
-    memory_pages: Annotated[int, typer.Option(min=10, help="Pages for memory, against a tenth of them.")] = 10_000,
-    repeats: Annotated[int, typer.Option(min=1, help="Runs of digital and start; the median counts.")] = 3,
-    labelled: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="SOURCE", help="Unseen documents, for accuracy.", exists=True, file_okay=False),
-    ] = None,
-    train: Annotated[
-        Path | None,
-        typer.Option(metavar="SOURCE", help="A subfolder for each type, for retrain.", exists=True, file_okay=False),
-    ] = None,
-    models: Annotated[str | None, typer.Option(metavar="NAME,...", help="The models that retrain trains.")] = None,
-    assignments: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting for retrain.")
-    ] = None,
-    as_json: AsJson = False,
+    inputs: Sequence[Path],
+    workspace: Path,
+    model: str | None,
+    rows: str | None,
+    f32: bool,
+    scan_pages: int,
+    rapidocr_pages: int,
+    digital_pages: int,
+    memory_pages: int,
+    repeats: int,
+    labelled: Sequence[Path],
+    train: Path | None,
+    models: str | None,
+    assignments: Sequence[str],
+    as_json: bool,
 ) -> None:
     """Time whole commands beside their peers, on every core."""
     from docseam.bench.speed import Plan, bench_speed
 
     if labelled or train:
         require_training()
-    options = [*([f"--models={models}"] if models else []), *(f"--set={pair}" for pair in assignments or [])]
+    training = [*([f"--models={models}"] if models else []), *(f"--set={pair}" for pair in assignments)]
     sizes = scan_pages, rapidocr_pages, digital_pages, memory_pages, repeats
-    plan = Plan(inputs or [], workspace, model, f32, *sizes, labelled or [], train, options)
+    plan = Plan(list(inputs), workspace, model, f32, *sizes, list(labelled), train, training)
     _report_hardware(as_json)
     report(bench_speed(plan, _listed(rows)), as_json, _describe_speed)
 
@@ -121,5 +138,5 @@ def _report_hardware(as_json: bool) -> None:
     report([{"row": "hardware", "status": "ok"} | hardware()], as_json, describe)
 
 
-def _listed(names: str) -> list[str]:
-    return names.replace(",", " ").split()
+def _listed(names: str | None) -> list[str]:
+    return (names or "").replace(",", " ").split()

@@ -1,53 +1,14 @@
-"""Options and output that several subcommands share."""
+"""Checks and output that several subcommands share."""
 
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from docseam.errors import CheckFailed, InputRefused, UsageError, require_extra
 
-WorkspaceOption = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="The workspace.", file_okay=False)]
-ModelOption = Annotated[
-    str | None,
-    typer.Option(
-        "--model",
-        metavar="REF",
-        help="A model's name, an exported folder or an MLflow URI. [default: the champion, or else general]",
-    ),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON line for each input.")]
-WorkersOption = Annotated[int | None, typer.Option(min=1, help="Worker processes. [default: one a core]")]
-ClusterOption = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster whose scheduler has this address.")
-]
-PasswordOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--password-file",
-        metavar="FILE",
-        help="A file with the inputs' password; or set DOCSEAM_PASSWORD.",
-        exists=True,
-        dir_okay=False,
-    ),
-]
-Searchable = Annotated[bool, typer.Option("--searchable", help="Add an invisible text layer to scanned pages.")]
-Upright = Annotated[bool, typer.Option("--upright", help="Set turned pages upright, by their rotation flag.")]
-DropBlanks = Annotated[bool, typer.Option("--drop-blanks", help="Leave blank pages and separator sheets out.")]
-NameOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="TEMPLATE",
-        help="Name parts by {source}, {number}, {type}, {title}, {date} and {pages}. A / makes folders.",
-    ),
-]
-IndexOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a row for each part to this .csv or .xlsx.")
-]
 Line = dict[str, Any]
 
 
@@ -88,7 +49,7 @@ def report(lines: Iterable[Line], as_json: bool, describe: Callable[[Line], str]
         elif line["status"] == "refused" or line.get("unreadable"):
             status = max(status, InputRefused.exit_status)
     if status:
-        raise typer.Exit(status)
+        sys.exit(status)
 
 
 def _printable(text: str) -> str:

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
 
-import typer
+import click
 
-from docseam.cli import splitting, training
+from docseam.cli import options, splitting, training
 from docseam.cli.common import require_training
 from docseam.errors import UsageError
 from docseam.runtime.files import replacing
@@ -22,16 +21,16 @@ QUICK = [
 ]
 
 
-def demo(
-    workspace: Annotated[Path, typer.Option(metavar="DIR", help="Where the demo works.", file_okay=False)] = Path(
-        "demo"
-    ),
-) -> None:
+@click.command()
+@click.option("--workspace", type=options.FOLDER, default=Path("demo"), metavar="DIR", help="Where the demo works.")
+@click.pass_context
+def demo(context: click.Context, workspace: Path) -> None:
     """Generate a synthetic mortgage archive, train on it, and split a sample dossier."""
     require_training()
     truth = _write_data(Workspace(workspace))
-    training.train([workspace / ARCHIVE], workspace, assignments=QUICK)
-    splitting.split([str(workspace / DOSSIER)], workspace, out=str(workspace / "out"), overwrite=True)
+    context.invoke(training.train, sources=[workspace / ARCHIVE], workspace=workspace, assignments=QUICK)
+    dossier, out = str(workspace / DOSSIER), str(workspace / "out")
+    context.invoke(splitting.split, inputs=[dossier], workspace=workspace, out=out, overwrite=True)
     print("The dossier really holds: " + ", ".join(f"{first}-{last} {kind}" for first, last, kind in truth))
     print("The data is synthetic, so these scores say nothing about real archives.")
 

@@ -2,42 +2,50 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from docseam.cli.common import JsonOption, one_thread, require_training
+from docseam.cli import options
+from docseam.cli.common import one_thread, require_training
 from docseam.errors import UsageError, require_extra
 from docseam.runtime.files import replacing
 
 PLOTS = (".png", ".svg", ".pdf")
 
 
+@click.command()
+@click.option("--keywords", type=int, metavar="N", help="Keywords that tell the classes apart.")
+@click.option("--classes", type=int, metavar="M", help="Document types.")
+@click.option("--ocr-error", type=float, metavar="RATE", help="Share of keywords read wrongly.")
+@click.option("--epsilon", default=0.1, help="Type II: a class's allowance for a wrong keyword.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Of the simulations.")
+@click.option(
+    "--plot", type=options.FILE, metavar="FILE", help="Draw the paper's nine simulations, or --workspace's curves."
+)
+@click.option("--workspace", type=options.FOLDER, metavar="DIR", help="Forecast for this workspace's archive.")
+@click.option(
+    "--pages", type=options.POSITIVE, default=30, metavar="N", help="Workspace: sample pages to scan and read."
+)
+@click.option(
+    "--engine", "engines", multiple=True, metavar="NAME", help="Workspace: an engine to try. [default: those at hand]"
+)
+@click.option("--compare-counting", is_flag=True, help="Workspace: compare the ways to count words instead.")
+@options.as_json
 def forecast(
-    keywords: Annotated[int | None, typer.Option(metavar="N", help="Keywords that tell the classes apart.")] = None,
-    classes: Annotated[int | None, typer.Option(metavar="M", help="Document types.")] = None,
-    ocr_error: Annotated[float | None, typer.Option(metavar="RATE", help="Share of keywords read wrongly.")] = None,
-    epsilon: Annotated[float, typer.Option(help="Type II: a class's allowance for a wrong keyword.")] = 0.1,
-    seed: Annotated[int, typer.Option(min=0, help="Of the simulations.")] = 0,
-    plot: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", dir_okay=False, help="Draw the paper's nine simulations, or --workspace's curves."
-        ),
-    ] = None,
-    workspace: Annotated[
-        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Forecast for this workspace's archive.")
-    ] = None,
-    pages: Annotated[int, typer.Option(min=1, help="Workspace: sample pages to scan and read.")] = 30,
-    engines: Annotated[
-        list[str] | None,
-        typer.Option("--engine", metavar="NAME", help="Workspace: an engine to try. [default: those at hand]"),
-    ] = None,
-    compare_counting: Annotated[
-        bool, typer.Option("--compare-counting", help="Workspace: compare the ways to count words instead.")
-    ] = False,
-    as_json: JsonOption = False,
+    keywords: int | None,
+    classes: int | None,
+    ocr_error: float | None,
+    epsilon: float,
+    seed: int,
+    plot: Path | None,
+    workspace: Path | None,
+    pages: int,
+    engines: Sequence[str],
+    compare_counting: bool,
+    as_json: bool,
 ) -> None:
     """Forecast what OCR errors cost a classifier: from three numbers, or for a workspace's archive."""
     missing = [keywords, classes, ocr_error].count(None)
@@ -57,7 +65,7 @@ def forecast(
     one_thread()
     if keywords is not None and classes is not None and ocr_error is not None:
         _print_rates(keywords, classes, ocr_error, epsilon, seed, as_json)
-    result = _print_archive(workspace or Path(), pages, engines or [], compare_counting, as_json) if for_archive else {}
+    result = _print_archive(workspace or Path(), pages, list(engines), compare_counting, as_json) if for_archive else {}
     if plot:
         from docseam.forecast.plots import archive_figure, simulations_figure
 

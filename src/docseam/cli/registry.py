@@ -3,11 +3,12 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from docseam.cli.common import WorkspaceOption, require_training
+from docseam.cli import options
+from docseam.cli.common import require_training
 from docseam.errors import UsageError
 from docseam.workspace.paths import Workspace
 
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
     from docseam.workspace.finding import Version
 
 
-def versions(workspace: WorkspaceOption = Path()) -> None:
+@click.command()
+@options.workspace
+def versions(workspace: Path) -> None:
     """List the registered models, and what was decided about each."""
     from docseam.registry import refs
 
@@ -29,10 +32,10 @@ def versions(workspace: WorkspaceOption = Path()) -> None:
         print("There is no champion yet.")
 
 
-def promote(
-    version: Annotated[int, typer.Argument(min=1, metavar="VERSION", help="Any version that `versions` lists.")],
-    workspace: WorkspaceOption = Path(),
-) -> None:
+@click.command(epilog="VERSION is any that `versions` lists.")
+@click.argument("version", type=options.POSITIVE)
+@options.workspace
+def promote(version: int, workspace: Path) -> None:
     """Make a version the champion, where the comparison could not decide or you disagree with it."""
     require_training()
     from docseam.registry import promotion
@@ -40,10 +43,10 @@ def promote(
     _announce(*promotion.promote(Workspace(workspace), version))
 
 
-def rollback(
-    workspace: WorkspaceOption = Path(),
-    to: Annotated[int | None, typer.Option(min=1, metavar="VERSION", help="Any version that `versions` lists.")] = None,
-) -> None:
+@click.command()
+@options.workspace
+@click.option("--to", type=options.POSITIVE, metavar="VERSION", help="Any version that `versions` lists.")
+def rollback(workspace: Path, to: int | None) -> None:
     """Make the previous champion the champion again."""
     require_training()
     from docseam.registry import promotion
@@ -55,7 +58,10 @@ def _announce(old: Version | None, new: Version) -> None:
     print(f"Champion: {new}" + (f", in place of {old}" if old and old.number != new.number else ""))
 
 
-def ui(workspace: WorkspaceOption = Path(), port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
+@click.command()
+@options.workspace
+@click.option("--port", type=click.IntRange(1, 65535), default=5000, metavar="N")
+def ui(workspace: Path, port: int) -> None:
     """Open MLflow's UI on the workspace's runs."""
     require_training()
     from docseam.registry.client import Registry

@@ -3,23 +3,12 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from docseam.cli.common import (
-    DropBlanks,
-    IndexOption,
-    ModelOption,
-    NameOption,
-    PasswordOption,
-    Searchable,
-    Upright,
-    WorkersOption,
-    WorkspaceOption,
-    one_thread,
-    password_from,
-)
+from docseam.cli import options
+from docseam.cli.common import one_thread, password_from
 from docseam.errors import UsageError
 
 if TYPE_CHECKING:
@@ -28,32 +17,41 @@ if TYPE_CHECKING:
 SHORTEST_TOKEN = 16
 
 
+@click.command()
+@options.workspace
+@options.model
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="0 takes any free port.")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Any but a loopback address needs DOCSEAM_TOKEN.")
+@options.workers
+@click.option("--max-upload", type=options.POSITIVE, default=1000, metavar="MB", help="A larger upload gets 413.")
+@click.option("--max-waiting", type=options.POSITIVE, default=64, metavar="N", help="More uploads, or jobs, get 429.")
+@options.password_file
+@click.option(
+    "--inbox", type=options.PATH, metavar="DIR", help="Split what arrives in this folder, and deliver the parts."
+)
+@click.option("--out", type=options.FOLDER, metavar="DIR", help="Where parts are delivered. [default: WORKSPACE/out]")
+@click.option(
+    "--quiet-seconds",
+    type=click.FloatRange(min=0),
+    default=5,
+    metavar="N",
+    help="How long a new file, or an acceptance, must stay the same.",
+)
+@options.parts
 def serve(
-    workspace: WorkspaceOption = Path(),
-    model: ModelOption = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs DOCSEAM_TOKEN.")
-    ] = "127.0.0.1",
-    workers: WorkersOption = None,
-    max_upload: Annotated[int, typer.Option(min=1, metavar="MB", help="A larger upload gets 413.")] = 1000,
-    max_waiting: Annotated[int, typer.Option(min=1, metavar="N", help="More uploads, or jobs, get 429.")] = 64,
-    password_file: PasswordOption = None,
-    inbox: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Split what arrives in this folder, and deliver the parts.")
-    ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", file_okay=False, help="Where parts are delivered. [default: WORKSPACE/out]"),
-    ] = None,
-    quiet_seconds: Annotated[
-        float, typer.Option(min=0, metavar="N", help="How long a new file, or an acceptance, must stay the same.")
-    ] = 5,
-    searchable: Searchable = False,
-    upright: Upright = False,
-    drop_blanks: DropBlanks = False,
-    name: NameOption = None,
-    index: IndexOption = None,
+    workspace: Path,
+    model: str | None,
+    port: int,
+    host: str,
+    workers: int | None,
+    max_upload: int,
+    max_waiting: int,
+    password_file: Path | None,
+    inbox: Path | None,
+    out: Path | None,
+    quiet_seconds: float,
+    index: Path | None,
+    **parts: Any,
 ) -> None:
     """Review and correct splits in a browser, split files over HTTP, and run a mailroom."""
     one_thread()
@@ -80,14 +78,14 @@ def serve(
         )
     logging.basicConfig(format="%(message)s")
     logging.getLogger("docseam").setLevel(logging.INFO)
-    password, options = password_from(password_file), PartOptions(searchable, upright, drop_blanks, name)
+    password, wanted = password_from(password_file), PartOptions(**parts)
     if not inbox and (out or index):
         raise UsageError("--out and --index are for the parts of an inbox: add --inbox DIR")
     if not model and is_mistyped(Workspace(workspace)):
         print(f"{workspace} is no workspace yet, so it starts with the {GENERAL} model.", file=sys.stderr)
-    outbox = Outbox(out or workspace / "out", workspace, options, index)
+    outbox = Outbox(out or workspace / "out", workspace, wanted, index)
     watched = Inbox(inbox, outbox, password, quiet_seconds) if inbox else None
-    service = Service(Workspace(workspace), model, workers, password, options, watched)
+    service = Service(Workspace(workspace), model, workers, password, wanted, watched)
     with _listen(host, port) as listener:  # only now, so that no forked worker holds the port
         app = create_app(service, Limits(max_upload, max_waiting), token)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

@@ -1,63 +1,55 @@
 """The subcommands that need no training libraries."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 import docseam
-from docseam.cli.common import (
-    ClusterOption,
-    DropBlanks,
-    IndexOption,
-    JsonOption,
-    Line,
-    ModelOption,
-    NameOption,
-    PasswordOption,
-    Searchable,
-    Upright,
-    WorkersOption,
-    WorkspaceOption,
-    one_thread,
-    password_from,
-    report,
-)
+from docseam.cli import options
+from docseam.cli.common import Line, one_thread, password_from, report
 from docseam.errors import UsageError
 from docseam.runtime.imports import quickly
 
 if TYPE_CHECKING:
     from docseam.splitting.spreading import Progress
 
-Inputs = Annotated[
-    list[str],
-    typer.Argument(metavar="INPUT...", help="PDFs, images, ZIP archives or e-mails; folders of them; or URLs."),
-]
+_inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 
 
+@click.command()
+@_inputs
+@options.workspace
+@options.model
+@click.option("--out", default="out", metavar="DIR", help="Where the parts go: a folder or a URL.")
+@click.option("--dry-run", is_flag=True, help="Write nothing.")
+@click.option("--overwrite", is_flag=True, help="Skip nothing, and replace the same input's earlier parts.")
+@options.parts
+@options.as_json
+@options.workers
+@options.cluster
+@options.password_file
 def split(
-    inputs: Inputs,
-    workspace: WorkspaceOption = Path(),
-    model: ModelOption = None,
-    out: Annotated[str, typer.Option(metavar="DIR", help="Where the parts go: a folder or a URL.")] = "out",
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Write nothing.")] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Skip nothing, and replace the same input's earlier parts.")
-    ] = False,
-    searchable: Searchable = False,
-    upright: Upright = False,
-    drop_blanks: DropBlanks = False,
-    name: NameOption = None,
-    index: IndexOption = None,
-    as_json: JsonOption = False,
-    workers: WorkersOption = None,
-    cluster: ClusterOption = None,
-    password_file: PasswordOption = None,
+    inputs: Sequence[str],
+    workspace: Path,
+    model: str | None,
+    out: str,
+    dry_run: bool,
+    overwrite: bool,
+    index: Path | None,
+    as_json: bool,
+    workers: int | None,
+    cluster: str | None,
+    password_file: Path | None,
+    **parts: Any,
 ) -> None:
-    """Cut bundles into their documents, and write a PDF for each. A rerun skips what is finished."""
+    """Cut bundles into their documents, and write a PDF for each.
+
+    An INPUT is a PDF, an image, a ZIP archive or an e-mail; a folder of them; or a URL. A rerun skips what is finished.
+    """
     one_thread()
     with quickly():
         from docseam.parts.options import PartOptions
@@ -68,7 +60,7 @@ def split(
         raise UsageError(f"{out} is a file: give --out a folder")
     if dry_run and index:
         raise UsageError("--dry-run writes nothing, so there are no parts for --index: leave one of them out")
-    password, options = password_from(password_file), PartOptions(searchable, upright, drop_blanks, name)
+    password, wanted = password_from(password_file), PartOptions(**parts)
     with quickly():
         splitter = docseam.load(model, workspace, workers, cluster)
         if not (dry_run or cluster):
@@ -79,7 +71,7 @@ def split(
         def lines(progress: Progress | None) -> Iterator[Line]:
             skipped, folder = 0, None if dry_run else out
             for result in splitter.split_all(
-                inputs, folder, password, overwrite, progress, index=index, **vars(options)
+                inputs, folder, password, overwrite, progress, index=index, **vars(wanted)
             ):
                 if getattr(result, "skipped", False):
                     skipped += 1
@@ -129,20 +121,27 @@ def _warnings(line: Line) -> list[str]:
     return [f"  warning: {warning}" for warning in line["warnings"]]
 
 
+@click.command()
+@_inputs
+@click.option(
+    "--engine", default="ppocr", metavar="NAME", help="ppocr, ppocr:f32, tesseract, doctr or doctr:DETECTOR+RECOGNISER."
+)
+@click.option("--weights", type=options.EXISTING_FOLDER, metavar="DIR", help="A folder with the engine's weights.")
+@options.as_json
+@options.workers
+@options.password_file
 def read(
-    inputs: Inputs,
-    engine: Annotated[
-        str, typer.Option(metavar="NAME", help="ppocr, ppocr:f32, tesseract, doctr or doctr:DETECTOR+RECOGNISER.")
-    ] = "ppocr",
-    weights: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="A folder with the engine's weights.", exists=True, file_okay=False),
-    ] = None,
-    as_json: JsonOption = False,
-    workers: WorkersOption = None,
-    password_file: PasswordOption = None,
+    inputs: Sequence[str],
+    engine: str,
+    weights: Path | None,
+    as_json: bool,
+    workers: int | None,
+    password_file: Path | None,
 ) -> None:
-    """Print every page's whole text, by OCR where need be."""
+    """Print every page's whole text, by OCR where need be.
+
+    An INPUT is what `split` takes.
+    """
     one_thread()
     from docseam.ocr.names import settings_named
     from docseam.runtime.workers import Workers
@@ -157,12 +156,15 @@ def read(
         report(read_all(inputs, pool, settings_named(engine, weights), password_from(password_file)), as_json, describe)
 
 
-def export(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.", file_okay=False)],
-    workspace: WorkspaceOption = Path(),
-    model: ModelOption = None,
-) -> None:
-    """Copy a model to a folder that works with the plain install, anywhere."""
+@click.command()
+@click.argument("folder", type=options.FOLDER, metavar="DIR")
+@options.workspace
+@options.model
+def export(folder: Path, workspace: Path, model: str | None) -> None:
+    """Copy a model to a folder that works with the plain install, anywhere.
+
+    DIR is a new or empty folder.
+    """
     import shutil
     from tempfile import TemporaryDirectory
 

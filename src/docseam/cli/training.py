@@ -1,29 +1,20 @@
 """The subcommands of the training pipeline."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from docseam.cli.common import (
-    ClusterOption,
-    JsonOption,
-    Line,
-    ModelOption,
-    PasswordOption,
-    WorkspaceOption,
-    password_from,
-    report,
-    require_training,
-)
+from docseam.cli import options
+from docseam.cli.common import Line, password_from, report, require_training
 from docseam.errors import InputRefused
 from docseam.runtime.files import read_json
 from docseam.runtime.imports import quickly
 from docseam.workspace.paths import Workspace
 
-SOURCE_HELP = "A folder with a subfolder for each type, or a folder with a labels.csv or labels.xlsx."
-Sources = Annotated[list[Path], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP)]
+SOURCE_HELP = "A SOURCE is a folder with a subfolder for each type, or a folder with a labels.csv or labels.xlsx."
+_sources = click.argument("sources", nargs=-1, required=True, type=options.PATH, metavar="SOURCE...")
 COLUMNS = {
     "split": "split_accuracy",
     "page": "page_accuracy",
@@ -34,18 +25,20 @@ COLUMNS = {
 }
 
 
+@click.command(epilog=f"{SOURCE_HELP} Without any, the workspace's are used.")
+@click.argument("sources", nargs=-1, type=options.PATH, metavar="[SOURCE]...")
+@options.workspace
+@click.option("--models", metavar="NAME,...|all", help="The models to train.")
+@click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a key of params.yaml.")
+@options.cluster
+@options.password_file
 def train(
-    sources: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="SOURCE...", help=f"{SOURCE_HELP} [default: the workspace's]"),
-    ] = None,
-    workspace: WorkspaceOption = Path(),
-    models: Annotated[str | None, typer.Option(metavar="NAME,...|all", help="The models to train.")] = None,
-    assignments: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key of params.yaml.")
-    ] = None,
-    cluster: ClusterOption = None,
-    password_file: PasswordOption = None,
+    sources: Sequence[Path],
+    workspace: Path,
+    models: str | None,
+    assignments: Sequence[str],
+    cluster: str | None,
+    password_file: Path | None,
 ) -> None:
     """Train, score and register models, redoing only what has changed."""
     _start(password_file)
@@ -56,7 +49,7 @@ def train(
         from docseam.registry import refs
 
     place = Workspace(workspace)
-    trained = run.train(place, sources or [], models, assignments or [])
+    trained = run.train(place, list(sources), models, list(assignments))
     scores = read_json(place.root / data.SCORES)
     print(score_table({f"{name} {part}": scores[name][part] for part in ("validation", "test") for name in scores}))
     print(f"Champion: {refs.champion_of(refs.versions(place)) or 'none'}")
@@ -78,12 +71,12 @@ def score_table(rows: dict[str, Line]) -> str:
     return "\n".join(lines)
 
 
-def validate(
-    sources: Sources,
-    workspace: WorkspaceOption = Path(),
-    as_json: JsonOption = False,
-    password_file: PasswordOption = None,
-) -> None:
+@click.command(epilog=SOURCE_HELP)
+@_sources
+@options.workspace
+@options.as_json
+@options.password_file
+def validate(sources: Sequence[Path], workspace: Path, as_json: bool, password_file: Path | None) -> None:
     """Check sources quickly, without training."""
     _start(password_file)
     with quickly():
@@ -100,12 +93,14 @@ def validate(
     report(validation.validate(sources, Workspace(workspace)), as_json, describe)
 
 
+@click.command(epilog=SOURCE_HELP)
+@_sources
+@options.workspace
+@options.model
+@options.as_json
+@options.password_file
 def evaluate(
-    sources: Sources,
-    workspace: WorkspaceOption = Path(),
-    model: ModelOption = None,
-    as_json: JsonOption = False,
-    password_file: PasswordOption = None,
+    sources: Sequence[Path], workspace: Path, model: str | None, as_json: bool, password_file: Path | None
 ) -> None:
     """Score a model on labelled sources."""
     _start(password_file)
