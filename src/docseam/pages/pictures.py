@@ -41,7 +41,22 @@ def decoded(page: pymupdf.Page, dpi: float) -> np.ndarray | None:
     pixels = cv2.transpose(pixels) if sideways else pixels
     for axis, direction in enumerate((down, across)):
         pixels = cv2.flip(pixels, axis) if direction < 0 else pixels
-    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else np.ascontiguousarray(pixels)
+    return as_rgb(pixels)
+
+
+def as_rgb(pixels: np.ndarray) -> np.ndarray:
+    """Return a picture with three colours. Those of a grey one share their memory, so that `plainest` can tell."""
+    return np.broadcast_to(pixels[..., None], (*pixels.shape, 3)) if pixels.ndim == 2 else pixels
+
+
+def plainest(image: np.ndarray) -> np.ndarray:
+    """Return the grey picture that `as_rgb` was given, or else the RGB picture itself."""
+    return image if image.strides[2] else image[..., 0]
+
+
+def grey_of(image: np.ndarray) -> np.ndarray:
+    """Return an RGB picture in grey."""
+    return pixels if (pixels := plainest(image)).ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 
 def _pixels(page: pymupdf.Page, name: str, size: tuple[int, int]) -> np.ndarray | None:

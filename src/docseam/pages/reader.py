@@ -6,6 +6,7 @@ import numpy as np
 import pymupdf
 
 from docseam.ocr.engine import mean_confidence
+from docseam.pages.compact import drawn_hastily
 from docseam.pages.damage import lost_content
 from docseam.pages.layer import read_layer, text_of, turned_boxes
 from docseam.pages.page import DAMAGED, Line, Page, ReadSettings
@@ -76,7 +77,7 @@ def _read(source: pymupdf.Page, drawing: pymupdf.DisplayList, settings: ReadSett
 
     dpi, size = WHOLE_DPI if whole else GLANCE_DPI, (source.rect.width, source.rect.height)
     if layer or (image := decoded(source, dpi)) is None:
-        image = draw(drawing, dpi)
+        image = draw(drawing, dpi) if whole else drawn_hastily(source, drawing, pictures, dpi)
     page = scan.read_scan(scan.erased(image, layer) if layer and pasted else image, size, settings, whole)
     if layer is None or not layer.lines or (looks_misread(layer, pictured) and is_outdone(layer, page)):
         return page, image

@@ -16,7 +16,7 @@ from docseam.pages.glance import glance
 from docseam.pages.ink import has_ink
 from docseam.pages.legibility import Legibility
 from docseam.pages.page import BEYOND_LATIN, ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings, boxes_of
-from docseam.pages.pictures import halved
+from docseam.pages.pictures import as_rgb, grey_of, halved, plainest
 from docseam.pages.upright import LEGIBLE, read_upright, sample, turned, upside_down
 
 NOISE = 0.25  # a line with less confidence is a smudge or a signature
@@ -31,7 +31,7 @@ def read_scan(
     places: np.ndarray | None = None,
 ) -> Page:
     """Return an RGB picture of a page of `size` points as read. With `places`, it is upright and its lines known."""
-    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    grey = grey_of(image)
     pick = None if whole or not settings.glance else partial(glance, settings.glance)
     if places is not None:
         engine = load_engine(settings.ocr)
@@ -85,7 +85,7 @@ def read_further(
     page: Page, image: np.ndarray, lines: Sequence[Line], settings: ReadSettings, hasty: bool = True
 ) -> Page:
     """Return the page with these of its lines read in full."""
-    grey = turned(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), page.turns)
+    grey = turned(grey_of(image), page.turns)
     places = places_of(replace(page, lines=tuple(lines)), grey)
     engine = load_engine(settings.ocr)
     engine = (not page.latin and engine.for_any_script) or (engine.hasty if hasty else engine)
@@ -117,7 +117,7 @@ def _text(line: OcrLine) -> str:
 def shrunk(image: np.ndarray, turns: int) -> np.ndarray:
     """Return the upright thumbnail."""
     size = THUMBNAIL[::-1] if turns % 2 else THUMBNAIL
-    return turned(cv2.resize(halved(image, size, 4), size, interpolation=cv2.INTER_AREA), turns)
+    return turned(as_rgb(cv2.resize(halved(plainest(image), size, 4), size, interpolation=cv2.INTER_AREA)), turns)
 
 
 def places_of(page: Page, image: np.ndarray) -> np.ndarray:

@@ -77,7 +77,8 @@ def crop(image: np.ndarray, corners: np.ndarray, width: float, height: float, st
     line = cv2.warpAffine(image, back, (w, h), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     wanted = min(max(round(w / h * HEIGHT * stretch / FRAME), 2) * FRAME, WIDEST_LINE)
     line = cv2.resize(line, (wanted, HEIGHT), interpolation=cv2.INTER_AREA if h > 48 else cv2.INTER_LINEAR)
-    darkest, paper, lightest = np.sort(line[::2, ::3], axis=None)[[0, line[::2, ::3].size // 2, -1]].tolist()
+    shades = np.sort(line[::2, ::3], axis=None, kind="stable")  # which, for bytes, only counts them
+    darkest, paper, lightest = shades[[0, len(shades) // 2, -1]].tolist()
     if paper < 128 and lightest - paper > paper - darkest:
         line, paper = 255 - line, 255 - paper
     return cv2.convertScaleAbs(line, alpha=255 / max(paper, 64))

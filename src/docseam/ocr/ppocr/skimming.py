@@ -1,6 +1,7 @@
 """Reads with the small recogniser, and leaves only the words that it doubts to the large one."""
 
 import math
+import re
 from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,18 +20,20 @@ class Care(NamedTuple):
     numbers: float  # words of which at least half is digits
     silence: bool  # whether a line in which the skimmer finds nothing is read again
     most_doubts: float = math.inf  # of a page; with more, the skimmer first tries them again itself, which is cheaper
+    amounts: bool = True  # whether those, and numbers as long as a telephone's, are doubted too
 
     def doubts(self, word: Word, sure: Container[str] = ()) -> bool:
         """Return whether the large recogniser should read the word. `sure` has the page's surely read words."""
         if 2 * sum(map(str.isdigit, word.text)) >= len(word.text):
-            return word.confidence < self.numbers
+            return word.confidence < self.numbers and (self.amounts or not AMOUNT.search(word.text))
         return word.confidence < self.words and not (word.confidence > REPEATED and word.text.lower() in sure)
 
 
+AMOUNT = re.compile(r"[$€£%]|\d,\d{3}\b|(?:\d\D*){10}")
 REPEATED = 0.45  # the confidence that will do for a word which is surely read elsewhere on its page
 TALLER, AGREEMENT = 0.08, 0.26  # of a line's height, added at each side for a second try; what agreeing adds
 THOROUGH = Care(0.8, 0.9, True, 8)
-HASTY = Care(0, 0.4, False)  # a misread word hardly moves a model, but a page number or a date may
+HASTY = Care(0, 0.4, False, amounts=False)  # a misread word hardly moves a model, but a page number or a date may
 
 
 def skim(
