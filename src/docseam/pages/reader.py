@@ -43,7 +43,7 @@ def looking(source: pymupdf.Page, settings: ReadSettings, whole: bool) -> Steps[
     page, image = yield from around(_read(source, drawing, settings, whole), heard, lambda: messages.append(heard()))
 
     def grey() -> np.ndarray:
-        return turned((draw(drawing, GLANCE_DPI) if image is None else image)[..., 1], page.turns)
+        return turned(draw(drawing, GLANCE_DPI, grey=True) if image is None else image[..., 1], page.turns)
 
     if lost_content(source, page.text, "\n".join(messages)):
         page = replace(page, fault=DAMAGED)

@@ -26,19 +26,21 @@ def draw(
     page: pymupdf.Page | pymupdf.DisplayList,
     dpi: float,
     through: Callable[[mupdf.FzDevice], mupdf.FzDevice] = lambda device: device,
+    grey: bool = False,
 ) -> np.ndarray:
-    """Return the page in RGB. `through` may put another device before the one that draws."""
+    """Return the page in RGB, or in grey. `through` may put another device before the one that draws."""
     drawing = page.get_displaylist() if isinstance(page, pymupdf.Page) else page
     zoom = zoom_for(area := pymupdf.Rect(drawing.rect), dpi)
     matrix = mupdf.fz_scale(zoom, zoom)
     box = mupdf.fz_round_rect(mupdf.fz_transform_rect(mupdf.FzRect(*area), matrix))
-    image = np.full((box.y1 - box.y0, box.x1 - box.x0, 3), 255, np.uint8)  # drawn into, which spares a copy
+    colours = pymupdf.csGRAY if grey else pymupdf.csRGB
+    image = np.full((box.y1 - box.y0, box.x1 - box.x0, colours.n), 255, np.uint8)  # drawn into, which spares a copy
     samples = mupdf.python_mutable_buffer_data(image)
-    pixmap = mupdf.fz_new_pixmap_with_bbox_and_data(pymupdf.csRGB.this, box, mupdf.FzSeparations(), 0, samples)
+    pixmap = mupdf.fz_new_pixmap_with_bbox_and_data(colours.this, box, mupdf.FzSeparations(), 0, samples)
     device, everywhere = mupdf.fz_new_draw_device(matrix, pixmap), mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
     mupdf.fz_run_display_list(drawing.this, through(device), mupdf.FzMatrix(), everywhere, mupdf.FzCookie())
     mupdf.fz_close_device(device)
-    return image
+    return image[..., 0] if grey else image
 
 
 def zoom_for(area: pymupdf.Rect, dpi: float) -> float:

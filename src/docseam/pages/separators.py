@@ -21,7 +21,9 @@ PLAIN_CODE = re.compile(r"(?!\w+://|www\.)[^\n]{1,48}\Z")  # a link or a payment
 # How much print a sheet may have, in line heights. Words cannot be counted, since a glance does not read them all.
 WITH_PATCH_CODE, WHEN_NAMED = 100, 500
 WITH_ANY_CODE = 40  # letters and digits, beside those that repeat the code
-SHORTEST_PATCH, STEP = 30, 5  # millimetres
+SHORTEST_PATCH, THINNEST_BAR, STEP = 30, 0.8, 5  # millimetres
+QUIET = 5  # millimetres of paper that a code needs around it
+CONTRAST = 24  # shades of grey: the least at which ZXing tells bars from paper
 
 
 def is_separator(page: Page, picture: Callable[[], np.ndarray]) -> bool:
@@ -42,9 +44,11 @@ def is_separator(page: Page, picture: Callable[[], np.ndarray]) -> bool:
         return True
     import zxingcpp
 
-    for code in zxingcpp.read_barcodes(grey, try_invert=False):
+    rows = _near_print(grey)
+    for code in zxingcpp.read_barcodes(grey[rows], try_invert=False) if len(rows) else ():
         corner, opposite = code.position.top_left, code.position.bottom_right
-        middle = np.array([corner.y + opposite.y, corner.x + opposite.x]) / 2 / grey.shape
+        row = rows.take((corner.y + opposite.y) // 2, mode="clip")
+        middle = np.array([row, (corner.x + opposite.x) / 2]) / grey.shape
         # A code in the margin steers a machine that folds letters, and is on their backs too.
         central = abs(middle - 0.5).max() < 0.42
         alone = (
@@ -55,15 +59,23 @@ def is_separator(page: Page, picture: Callable[[], np.ndarray]) -> bool:
     return False
 
 
+def _near_print(grey: np.ndarray) -> np.ndarray:
+    """The rows of the picture that are worth searching: most of such a page is empty."""
+    margin = round(QUIET * pixels_a_millimetre(grey))
+    near = np.convolve(np.ptp(grey, axis=1) > CONTRAST, np.ones(2 * margin + 1))
+    return np.flatnonzero(near[margin : margin + len(grey)])
+
+
 def _has_patch_code(grey: np.ndarray) -> bool:
     """Whether rows of the picture, one after another, cross the four bars of a patch code at one place."""
     scale = pixels_a_millimetre(grey)
-    rows = grey[:: max(1, round(STEP * scale))]
+    rows = np.ascontiguousarray(grey[:: max(1, round(STEP * scale))])
+    dark = rows < 0.5 * np.percentile(rows[:, ::4], 90)
     runs: dict[int, int] = {}  # for each place where the last row had a code, how many rows in turn had it
-    for row in rows < 0.5 * np.percentile(rows, 90):
+    for row, inked in zip(dark, dark.any(axis=1).tolist(), strict=True):
         runs = {
             place: 1 + max((count for above, count in runs.items() if abs(above - place) < scale), default=0)
-            for place in _patches_in(row, scale)
+            for place in (_patches_in(row, scale) if inked else ())
         }
         if runs and max(runs.values()) * STEP >= SHORTEST_PATCH:
             return True
@@ -75,10 +87,12 @@ def _patches_in(row: np.ndarray, scale: float) -> list[int]:
     edges = np.flatnonzero(np.diff(row, prepend=False, append=False))
     widths = np.diff(edges, prepend=-len(row), append=2 * len(row)) / scale  # paper and bars in turn
     places = []
-    for first in range(1, len(widths) - 7, 2):
+    for first in (np.flatnonzero(widths[1:-7:2] > THINNEST_BAR) * 2 + 1).tolist():
         bars, gaps = widths[first : first + 7 : 2], widths[first + 1 : first + 6 : 2]
         narrow, wide = bars.min(), bars.max()
-        even = 0.8 < narrow < 6 and 0.5 * narrow < gaps.min() and gaps.max() < min(2 * narrow, 1.6 * gaps.min())
+        even = (
+            THINNEST_BAR < narrow < 6 and 0.5 * narrow < gaps.min() and gaps.max() < min(2 * narrow, 1.6 * gaps.min())
+        )
         two_kinds = 1.6 < wide / narrow < 4.5 and ((bars < 1.4 * narrow) | (bars > 0.8 * wide)).all()
         if even and two_kinds and min(widths[first - 1], widths[first + 7]) > 1.5 * gaps.max():
             places.append(int(edges[first - 1]))

@@ -26,6 +26,7 @@ KINDS[97:123, 3] = SURPRISE
 PLAUSIBLE = 3.2  # mean surprise a letter: about 2.9 in prose, 3.7 when the letters are shuffled
 FULL_PAGE = 0.12  # share of a page under text beyond which the layer is more than a stamp
 STRAY_MARKS = 6
+WIDEST_MARK = 8  # letters that have run together
 PHRASE = 20  # letters: fewer unreadable ones are bullets, tick boxes or a logo
 SPACED = 0.25  # the share of single letters among the words of a layer that is spaced letter by letter
 PASTED_LETTERS = 150  # a picture with fewer is a logo, a photo or a chart
@@ -104,9 +105,9 @@ def has_pasted_scan(page: Page, source: pymupdf.Page, drawing: pymupdf.DisplayLi
         inside = ~outside(box[None], np.ones(grey.shape, bool))
         free = outside(boxes, inside)
         if free.mean() > 0.08 and free.sum() > 0.9 * inside.sum() and _is_paper(page.thumbnail[free]):
-            picture = np.rot90(draw(drawing, 100)[..., 1], page.turns)
+            picture = np.rot90(draw(drawing, 100, grey=True), page.turns)
             left, top, right, bottom = (box * (picture.shape[::-1] * 2)).astype(int)
-            if _letter_like(np.zeros((0, 4)), picture[top:bottom, left:right]) > PASTED_LETTERS:
+            if _has_letters(np.zeros((0, 4)), picture[top:bottom, left:right], PASTED_LETTERS):
                 return True
     return False
 
@@ -136,9 +137,8 @@ def needs_ocr(page: Page, drawing: pymupdf.DisplayList, few_words: int) -> bool:
     ink = grey < min(250, np.percentile(grey, 90) - 4)
     if not short and outside(boxes, ink).sum() < 0.5 * ink.sum():
         return False
-    return _letter_like(boxes, np.rot90(draw(drawing, 100)[..., 1], page.turns)) > (
-        STRAY_MARKS if short else 0.4 * len(text)
-    )
+    picture = np.rot90(draw(drawing, 100, grey=True), page.turns)
+    return _has_letters(boxes, picture, STRAY_MARKS if short else 0.4 * len(text))
 
 
 def outside(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
@@ -149,18 +149,22 @@ def outside(boxes: np.ndarray, ink: np.ndarray) -> np.ndarray:
     return ink
 
 
-def _letter_like(boxes: np.ndarray, grey: np.ndarray) -> float:
-    """About how many letters lie outside the boxes. Rules, frames and specks are not letters."""
+def _has_letters(boxes: np.ndarray, grey: np.ndarray, more_than: float) -> bool:
+    """Whether so many letters lie outside the boxes. Rules, frames and specks are not letters."""
+    ink = outside(boxes, grey < math.ceil(0.8 * np.percentile(grey[::8, ::8], 75)))
+    # Each mark has an upper left corner, and the rules of a table have few.
+    if WIDEST_MARK * np.count_nonzero(ink[1:, 1:] > (ink[:-1, 1:] | ink[1:, :-1])) <= more_than:
+        return False
     import cv2
 
-    ink = outside(boxes, grey < 0.8 * np.percentile(grey[::8, ::8], 75))
     for axis in (0, 1):  # most of it is empty, and one empty row keeps marks apart as well as many
         used = ink.any(axis=1 - axis)
         ink = ink.compress(used | np.append(True, used[:-1]), axis)
     stats = cv2.connectedComponentsWithStats(np.ascontiguousarray(ink).view(np.uint8))[2][1:]
     width, height, area = stats[:, 2], stats[:, 3], stats[:, 4]
-    letters = (height >= 4) & (height <= 90) & (width >= 2) & (width <= 8 * height) & (area > 0.2 * width * height)
-    return float(np.maximum(1, width / height)[letters].sum())
+    letters = (height >= 4) & (height <= 90) & (width >= 2) & (width <= WIDEST_MARK * height)
+    letters &= area > 0.2 * width * height
+    return bool(np.maximum(1, width / height)[letters].sum() > more_than)
 
 
 def _plausible(text: str) -> bool:
@@ -180,7 +184,7 @@ def _contradicted(page: Page, drawing: pymupdf.DisplayList, settings: OcrSetting
     from docseam.pages.scan import places_of
 
     lines = sorted(page.lines, key=lambda line: -len(line.text))[:3]
-    grey = np.ascontiguousarray(np.rot90(draw(drawing, 150)[..., 1], page.turns))
+    grey = np.ascontiguousarray(np.rot90(draw(drawing, 150, grey=True), page.turns))
     places = places_of(replace(page, lines=tuple(lines)), grey)
     engine, claimed = load_engine(settings), ["".join(line.text.lower().split()) for line in lines]
     third = sum(map(len, claimed)) / 3
