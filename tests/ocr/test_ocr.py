@@ -152,6 +152,13 @@ def test_haste_rereads_only_doubted_numbers():
     assert all(map(skimming.THOROUGH.doubts, words))
 
 
+def test_haste_rereads_what_may_be_a_date_but_no_amount():
+    dates, amounts = ["12/31/2024", "24,1981", "3.4.21"], ["$0.00", "24,471.30", "708-672-7732"]
+    words = [Word(text, 0, 1, 0.1) for text in dates + amounts]
+    assert [word.text for word in words if skimming.HASTY.doubts(word)] == dates
+    assert all(map(skimming.THOROUGH.doubts, words))
+
+
 @pytest.mark.parametrize(("wary", "confidence"), [(False, 1), (True, 0.6)])
 def test_a_letter_that_was_nearly_read_lowers_a_wary_confidence(wary, confidence):
     frames = np.tile([1.0, 0, 0, 0, 0], (32, 1))

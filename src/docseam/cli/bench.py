@@ -30,7 +30,7 @@ def bench() -> None:
 )
 @click.option("--weights", type=options.EXISTING_FOLDER, metavar="DIR", help="A folder with docTR's weights.")
 @_count("--sample", help="Read only so many pages, evenly spaced.")
-@click.option("--min-confidence", type=click.FloatRange(0, 1), default=0, help="Leave out less certain words.")
+@click.option("--min-confidence", type=options.Amount(0, 1), default=0, help="Leave out less certain words.")
 @options.workers
 @_as_json
 def ocr(

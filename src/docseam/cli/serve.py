@@ -32,7 +32,7 @@ SHORTEST_TOKEN = 16
 @click.option("--out", type=options.FOLDER, metavar="DIR", help="Where parts are delivered. [default: WORKSPACE/out]")
 @click.option(
     "--quiet-seconds",
-    type=click.FloatRange(min=0),
+    type=options.Amount(min=0),
     default=5,
     metavar="N",
     help="How long a new file, or an acceptance, must stay the same.",
