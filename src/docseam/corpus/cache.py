@@ -13,7 +13,7 @@ from docseam.runtime.files import digest
 from docseam.runtime.locations import locate, read_whole, write_whole
 from docseam.workspace.paths import Workspace
 
-READER_VERSION = 8  # raise it when a change makes the same page read differently
+READER_VERSION = 9  # raise it when a change makes the same page read differently
 # A retraining opens thousands of small entries, and Parquet would take three times as long.
 READING = pa.ipc.IpcReadOptions(use_threads=False)
 WRITING = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
