@@ -43,6 +43,27 @@ def test_however_it_is_turned_or_mirrored(scan, orientation, flag):
     assert difference(page, 28) < 2
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("flag", [0, 90])
+@pytest.mark.parametrize("move", ["0.8 0 0 0.7 20 30", "1.1 0 0 1.1 -15 -20", "1 0 0 1 40 -30"])
+def test_wherever_it_lies_on_its_page(scan, mode, flag, move):
+    page = scan(mode)
+    page.set_rotation(flag)
+    page.parent.update_stream(page.get_contents()[0], f"% 2 0 0 2 0 0 cm\n{move} cm ".encode() + page.read_contents())
+    assert difference(page, 50) < 2
+
+
+@pytest.mark.parametrize("flag", [0, 90, 180, 270])
+@pytest.mark.parametrize("box", ["CropBox", "MediaBox"])
+@pytest.mark.parametrize("unit", ["1", "1.1"])
+def test_wherever_the_page_starts(scan, flag, box, unit):
+    page = scan()
+    area = f"[{page.rect.width / 12} {page.rect.height / 10} {page.rect.width} {page.rect.height}]"
+    for key, value in {box: area, "Rotate": str(flag), "UserUnit": unit}.items():
+        page.parent.xref_set_key(page.xref, key, value)
+    assert difference(pymupdf.open(stream=page.parent.tobytes())[0], 50) < 2
+
+
 @pytest.mark.parametrize(
     "change",
     [

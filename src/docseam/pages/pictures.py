@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pymupdf
 from PIL import Image
+from pymupdf import mupdf
 
 from docseam.pages.limits import MAX_IMAGE_PIXELS
 from docseam.pages.render import zoom_for
@@ -16,22 +17,27 @@ _ONE_PICTURE = re.compile(rb"\s*(?:q\s+|[01] g\s+|%scm\s*)+/([\w.-]+)\s+Do(?:\s+
 _PLAIN_KEYS = {"Type", "Subtype", "Name", "Width", "Height", "BitsPerComponent", "ColorSpace", "Length", "Filter"}
 _HARMLESS_KEYS = {"DecodeParms", "Interpolate", "Intent", "Metadata"}
 _BROKEN_SCAN = re.compile(rb"\xff[^\0\xc4\xd0-\xda\xdd\xff]")  # a marker that cannot come among a JPEG's pixels
-_SLACK = 0.003  # the share of the page by which the picture may miss its edges
+_COMMENT = re.compile(rb"%[^\r\n]*")
+_SLACK = 0.003  # the share of the page by which a picture may miss its edges, and still be stretched to them
+_OVERHANG = 1.2  # the most that a picture's sides may be of the page's
 
 
 def decoded(page: pymupdf.Page, dpi: float) -> np.ndarray | None:
     """Return the page in RGB as `draw` would give it, or None if there is more to it than one plain, whole picture."""
-    found = None if page.first_annot or page.first_widget else _ONE_PICTURE.fullmatch(page.read_contents())
-    if not found:
+    found = _ONE_PICTURE.fullmatch(_COMMENT.sub(b"", page.read_contents()))
+    if not found or page.first_annot or page.first_widget:
         return None
-    place = page.transformation_matrix * page.rotation_matrix
+    place = _displayed(page)
     for numbers in re.findall(rb"(%s)cm" % _MATRIX, found[0]):
         place = pymupdf.Matrix(*map(float, numbers.split())) * place
     a, b, c, d, *_ = place
-    covers = np.allclose(pymupdf.Rect(0, 0, 1, 1) * place, page.rect, atol=_SLACK * page.rect.width)
-    if not covers or min(abs(a) + abs(d), abs(b) + abs(c)) > 0.01:
+    shown, zoom = pymupdf.Rect(0, 0, 1, 1) * place, zoom_for(page.rect, dpi)
+    sheet = (page.rect * zoom).irect
+    target = sheet if np.allclose(shown, page.rect, atol=_SLACK * page.rect.width) else (shown * zoom).irect
+    fits = target.intersects(sheet) and max(target.width / sheet.width, target.height / sheet.height) < _OVERHANG
+    if not fits or min(abs(a) + abs(d), abs(b) + abs(c)) > 0.01:
         return None
-    sideways, target = abs(a) < abs(b), (page.rect * zoom_for(page.rect, dpi)).irect
+    sideways = abs(a) < abs(b)
     size = (target.height, target.width) if sideways else (target.width, target.height)
     pixels = _pixels(page, found[1].decode(), size)
     if pixels is None:
@@ -41,7 +47,20 @@ def decoded(page: pymupdf.Page, dpi: float) -> np.ndarray | None:
     pixels = cv2.transpose(pixels) if sideways else pixels
     for axis, direction in enumerate((down, across)):
         pixels = cv2.flip(pixels, axis) if direction < 0 else pixels
-    return as_rgb(pixels)
+    return as_rgb(pixels if target == sheet else _on_paper(pixels, target, sheet))
+
+
+def _displayed(page: pymupdf.Page) -> pymupdf.Matrix:
+    """From the page's own space to the displayed one. PyMuPDF's matrix is wrong if a page is turned and cropped."""
+    mupdf.pdf_page_transform(mupdf.pdf_page_from_fz_page(page.this), mupdf.FzRect(), found := mupdf.FzMatrix())
+    return pymupdf.Matrix(found.a, found.b, found.c, found.d, found.e, found.f)
+
+
+def _on_paper(pixels: np.ndarray, place: pymupdf.IRect, sheet: pymupdf.IRect) -> np.ndarray:
+    paper = np.full((sheet.height, sheet.width, *pixels.shape[2:]), 255, np.uint8)
+    left, top, right, bottom = place & sheet
+    paper[top:bottom, left:right] = pixels[top - place.y0 : bottom - place.y0, left - place.x0 : right - place.x0]
+    return paper
 
 
 def as_rgb(pixels: np.ndarray) -> np.ndarray:
