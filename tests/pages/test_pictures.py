@@ -1,5 +1,7 @@
 """A page that is one picture decodes as it is drawn."""
 
+import io
+
 import numpy as np
 import pymupdf
 import pytest
@@ -33,6 +35,25 @@ def difference(page, dpi):
 @pytest.mark.parametrize("dpi", [15, 28, 50])
 def test_every_kind_of_picture_at_any_scale(scan, mode, kind, dpi):
     assert difference(scan(mode, kind), dpi) < 2
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("size", [(800, 1120), (1001, 1403), (1700, 2380)])
+def test_jpeg_2000_is_unpacked_only_as_far_as_needed_and_only_if_whole(scan, mode, size):
+    page, file = scan(mode, size=size), io.BytesIO()
+    document, number = page.parent, page.get_images()[0][0]
+    Image.open(io.BytesIO(document.xref_stream_raw(number))).save(file, "JPEG2000")
+    for data in (file.getvalue()[: file.tell() // 2], file.getvalue()):
+        document.update_stream(number, data, compress=False)
+        document.xref_set_key(number, "Filter", "/JPXDecode")
+        assert difference(page, 28) < 2 if data == file.getvalue() else decoded(page, 28) is None
+
+
+def test_keys_that_change_nothing_are_passed_over(scan):
+    page = scan()
+    for key, value in {"Decode": "[0 1]", "ImageMask": "false", "Scanner": "200"}.items():
+        page.parent.xref_set_key(page.get_images()[0][0], key, value)
+    assert difference(page, 28) < 2
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

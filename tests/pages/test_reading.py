@@ -1,6 +1,7 @@
 """What a page reads as, for each kind of file that people really have."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pymupdf
@@ -12,6 +13,7 @@ from support import SHARED, docseam, json_lines, needs_shared
 from docseam.ocr.engine import load_engine
 from docseam.ocr.geometry import corners_of
 from docseam.pages import scan, trust
+from docseam.pages.page import ILLEGIBLE
 from docseam.pages.reader import look, look_again, look_further, read_page
 from docseam.pages.render import draw
 from docseam.pages.table import from_table, to_table
@@ -216,14 +218,13 @@ def test_a_glance_finds_every_line_and_reads_the_first_and_the_last():
     assert (stored.lines, stored.glanced, stored.thumbnail.tolist()) == (page.lines, True, page.thumbnail.tolist())
 
 
-@pytest.mark.parametrize("clean", [True, False])
-def test_a_second_look_reads_every_line_and_a_poor_scan_whole(monkeypatch, clean):
-    monkeypatch.setattr("docseam.pages.reader.CLEAN", 0 if clean else 2)
+def test_a_second_look_skims_every_line_and_reads_an_illegible_scan_whole():
     source = scanned(picture(typed(PROSE * 3)))
     whole, page = read_page(source, SETTINGS), look_again(source, SETTINGS)
     assert not page.glanced and all(line.text for line in page.lines) and recall(PROSE, page.text) > 0.95
-    further = look_further(source, SETTINGS, *look(source, SETTINGS, whole=False), whole)
-    assert (page.lines != whole.lines) == (further is not whole) == clean
+    first, image = look(source, SETTINGS, whole=False)
+    assert look_further(source, SETTINGS, first, image, whole).lines == page.lines != whole.lines
+    assert look_further(source, SETTINGS, replace(first, fault=ILLEGIBLE), image).lines == whole.lines
 
 
 @pytest.mark.parametrize("size", [(14_400, 14_400), (14_400, 3), (20, 30)])

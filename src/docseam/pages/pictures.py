@@ -13,12 +13,17 @@ from docseam.pages.limits import MAX_IMAGE_PIXELS
 from docseam.pages.render import zoom_for
 
 _MATRIX = rb"(?:[-+]?(?:\d+\.?\d*|\.\d+)\s+){6}"
-_ONE_PICTURE = re.compile(rb"\s*(?:q\s+|[01] g\s+|%scm\s*)+/([\w.-]+)\s+Do(?:\s+Q)*\s*" % _MATRIX)
-_PLAIN_KEYS = {"Type", "Subtype", "Name", "Width", "Height", "BitsPerComponent", "ColorSpace", "Length", "Filter"}
-_HARMLESS_KEYS = {"DecodeParms", "Interpolate", "Intent", "Metadata"}
-_BROKEN_SCAN = re.compile(rb"\xff[^\0\xc4\xd0-\xda\xdd\xff]")  # a marker that cannot come among a JPEG's pixels
+_ONE_PICTURE = re.compile(
+    rb"\s*(?:q\s+Q\s+)?(?:q\s+|/\w+\s+ri\s+|[01] g\s+|%scm\s*)+/([\w.-]+)\s+Do(?:\s+Q)*\s*" % _MATRIX
+)
+_PLAIN_KEYS = ("Width", "Height", "BitsPerComponent", "Filter")
+# The keys that change how a picture looks, in full or abbreviated, and their values that change nothing.
+_EFFECTS = {"Decode", "D", "ImageMask", "IM", "Mask", "SMask", "SMaskInData", "OC", "F"}
+_NO_EFFECT = re.compile(r"false|\[(?:0 1 ?)+\]")
+_BROKEN_SCAN = re.compile(rb"\xff[^\0\xc4\xd0-\xda\xdc\xdd\xff]")  # a marker that cannot come among a JPEG's pixels
 _COMMENT = re.compile(rb"%[^\r\n]*")
 _SLACK = 0.003  # the share of the page by which a picture may miss its edges, and still be stretched to them
+_HALVED_FROM = 1.9  # times the wanted size
 _OVERHANG = 1.2  # the most that a picture's sides may be of the page's
 
 
@@ -83,8 +88,8 @@ def _pixels(page: pymupdf.Page, name: str, size: tuple[int, int]) -> np.ndarray 
     kind, reference = document.xref_get_key(page.xref, f"Resources/XObject/{name}")
     if kind != "xref" or not 0 < (xref := int(reference.split()[0])) < document.xref_length():
         return None
-    keys = set(document.xref_get_keys(xref)) - _HARMLESS_KEYS
-    if not keys <= _PLAIN_KEYS:
+    effects = _EFFECTS.intersection(document.xref_get_keys(xref))
+    if not all(_NO_EFFECT.fullmatch(document.xref_get_key(xref, key)[1]) for key in effects):
         return None
     stated = {key: document.xref_get_key(xref, key)[1].strip("[/ ]") for key in _PLAIN_KEYS}
     if not (stated["Width"] + stated["Height"]).isdecimal():
@@ -94,6 +99,9 @@ def _pixels(page: pymupdf.Page, name: str, size: tuple[int, int]) -> np.ndarray 
         return None
     if stated["Filter"] == "DCTDecode":
         return _jpeg(document.xref_stream_raw(xref), size) if "DecodeParms" not in document.xref_object(xref) else None
+    if stated["Filter"] == "JPXDecode":
+        fine = min(width / size[0], height / size[1]) >= _HALVED_FROM
+        return _unpacked(document.xref_stream_raw(xref), "JPEG2000", size) if fine else None
     bits = {"1": 1, "8": 8}.get(stated["BitsPerComponent"])
     if not bits or "JPX" in stated["Filter"] or (bits, colours) == (1, 3):
         return None
@@ -121,16 +129,24 @@ def _jpeg(data: bytes, size: tuple[int, int]) -> np.ndarray | None:
     start = data.rfind(b"\xff\xda")
     if start < 0 or _BROKEN_SCAN.search(data, start) or data.find(bytes(256), start) > 0:
         return None
+    return _unpacked(data, "JPEG", size)
+
+
+def _unpacked(data: bytes, kind: str, size: tuple[int, int]) -> np.ndarray | None:
+    """Both kinds of JPEG can leave their finest detail packed, which is most of the work."""
     try:
-        with Image.open(io.BytesIO(data), formats=["JPEG"]) as image:
+        with Image.open(io.BytesIO(data), formats=[kind]) as image:
             image.draft(None, size)
+            if kind == "JPEG2000":  # Pillow rounds any further halving wrongly
+                image.reduce = 1  # type: ignore[method-assign, assignment]
+            image.load()
             return np.asarray(image) if image.mode in ("L", "RGB") else None
-    except OSError, SyntaxError, Image.DecompressionBombError:
+    except OSError, SyntaxError, ValueError, Image.DecompressionBombError:
         return None
 
 
 def _resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    pixels = halved(pixels, size, 1.9)
+    pixels = halved(pixels, size, _HALVED_FROM)
     # Averaging keeps the thin strokes of a black and white scan. Colour scans are smooth enough without it.
     averaged = pixels.ndim == 2 and min(pixels.shape[1] / size[0], pixels.shape[0] / size[1]) > 1.15
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if averaged else cv2.INTER_LINEAR)

@@ -19,7 +19,6 @@ from docseam.runtime.steps import Steps, around, finished
 
 WHOLE_DPI, GLANCE_DPI = 200, 150
 LARGE_PICTURE = 400  # pixels on its shorter side: a smaller one holds no legible sheet
-CLEAN = 0.75  # the mean confidence of a glance from which a second look may be as hasty
 Look = tuple[Page, np.ndarray | None]
 
 
@@ -110,10 +109,10 @@ def look_again(source: pymupdf.Page, settings: ReadSettings) -> Page:
 def look_further(
     source: pymupdf.Page, settings: ReadSettings, first: Page, image: np.ndarray | None, whole: Page | None = None
 ) -> Page:
-    """Return every line of a scan after its glance: skimmed if it is clean, else read whole, unless that is given."""
+    """Return every line of a scan after its glance: skimmed or, if it has a fault, read `whole`."""
     if image is None or not first.glanced:
         return first
-    if first.fault or mean_confidence(first.lines) < CLEAN:
+    if first.fault:
         return whole or read_page(source, settings)
     from docseam.pages.scan import read_further
 
