@@ -10,6 +10,7 @@ from PIL import Image
 from pymupdf import mupdf
 
 from docseam.pages.limits import MAX_IMAGE_PIXELS
+from docseam.pages.pixels import as_rgb, halved
 from docseam.pages.render import zoom_for
 
 _MATRIX = rb"(?:[-+]?(?:\d+\.?\d*|\.\d+)\s+){6}"
@@ -35,7 +36,7 @@ def decoded(page: pymupdf.Page, dpi: float) -> np.ndarray | None:
     place = _displayed(page)
     for numbers in re.findall(rb"(%s)cm" % _MATRIX, found[0]):
         place = pymupdf.Matrix(*map(float, numbers.split())) * place
-    a, b, c, d, *_ = place
+    a, b, c, d = place.a, place.b, place.c, place.d
     shown, zoom = pymupdf.Rect(0, 0, 1, 1) * place, zoom_for(page.rect, dpi)
     sheet = (page.rect * zoom).irect
     target = sheet if np.allclose(shown, page.rect, atol=_SLACK * page.rect.width) else (shown * zoom).irect
@@ -66,21 +67,6 @@ def _on_paper(pixels: np.ndarray, place: pymupdf.IRect, sheet: pymupdf.IRect) ->
     left, top, right, bottom = place & sheet
     paper[top:bottom, left:right] = pixels[top - place.y0 : bottom - place.y0, left - place.x0 : right - place.x0]
     return paper
-
-
-def as_rgb(pixels: np.ndarray) -> np.ndarray:
-    """Return a picture with three colours. Those of a grey one share their memory, so that `plainest` can tell."""
-    return np.broadcast_to(pixels[..., None], (*pixels.shape, 3)) if pixels.ndim == 2 else pixels
-
-
-def plainest(image: np.ndarray) -> np.ndarray:
-    """Return the grey picture that `as_rgb` was given, or else the RGB picture itself."""
-    return image if image.strides[2] else image[..., 0]
-
-
-def grey_of(image: np.ndarray) -> np.ndarray:
-    """Return an RGB picture in grey."""
-    return pixels if (pixels := plainest(image)).ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 
 def _pixels(page: pymupdf.Page, name: str, size: tuple[int, int]) -> np.ndarray | None:
@@ -150,11 +136,3 @@ def _resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # Averaging keeps the thin strokes of a black and white scan. Colour scans are smooth enough without it.
     averaged = pixels.ndim == 2 and min(pixels.shape[1] / size[0], pixels.shape[0] / size[1]) > 1.15
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if averaged else cv2.INTER_LINEAR)
-
-
-def halved(image: np.ndarray, size: tuple[int, int], ratio: float) -> np.ndarray:
-    """Return the picture halved, which is the fast way to shrink it, while it is so many times as large as `size`."""
-    while min(image.shape[0] / size[1], image.shape[1] / size[0]) >= ratio:
-        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
-        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return image

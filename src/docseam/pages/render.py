@@ -30,9 +30,9 @@ def draw(
 ) -> np.ndarray:
     """Return the page in RGB, or in grey. `through` may put another device before the one that draws."""
     drawing = page.get_displaylist() if isinstance(page, pymupdf.Page) else page
-    zoom = zoom_for(area := pymupdf.Rect(drawing.rect), dpi)
+    zoom = zoom_for(pymupdf.Rect(drawing.rect), dpi)
     matrix = mupdf.fz_scale(zoom, zoom)
-    box = mupdf.fz_round_rect(mupdf.fz_transform_rect(mupdf.FzRect(*area), matrix))
+    box = mupdf.fz_round_rect(mupdf.fz_transform_rect(mupdf.fz_bound_display_list(drawing.this), matrix))
     colours = pymupdf.csGRAY if grey else pymupdf.csRGB
     image = np.full((box.y1 - box.y0, box.x1 - box.x0, colours.n), 255, np.uint8)  # drawn into, which spares a copy
     samples = mupdf.python_mutable_buffer_data(image)

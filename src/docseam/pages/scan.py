@@ -16,7 +16,7 @@ from docseam.pages.glance import glance
 from docseam.pages.ink import has_ink
 from docseam.pages.legibility import Legibility
 from docseam.pages.page import BEYOND_LATIN, ILLEGIBLE, THUMBNAIL, Line, Page, ReadSettings, boxes_of
-from docseam.pages.pictures import as_rgb, grey_of, halved, plainest
+from docseam.pages.pixels import as_rgb, grey_of, halved, plainest
 from docseam.pages.upright import LEGIBLE, read_upright, sample, turned, upside_down
 
 NOISE = 0.25  # a line with less confidence is a smudge or a signature
