@@ -20,7 +20,7 @@ class Care(NamedTuple):
     numbers: float  # words of which at least half is digits
     silence: bool  # whether a line in which the skimmer finds nothing is read again
     most_doubts: float = math.inf  # of a page; with more, the skimmer first tries them again itself, which is cheaper
-    amounts: bool = True  # whether those, and numbers as long as a telephone's, are doubted too
+    amounts: bool = True  # whether amounts and telephone numbers are doubted like other numbers
 
     def doubts(self, word: Word, sure: Container[str] = ()) -> bool:
         """Return whether the large recogniser should read the word. `sure` has the page's surely read words."""
