@@ -14,6 +14,7 @@ from docseam.errors import InputRefused, UsageError
 from docseam.pages.layer import read_layer, text_of
 from docseam.pages.opening import Input, prepare
 from docseam.pages.page import ReadSettings
+from docseam.pages.pixels import grey_of
 from docseam.pages.render import draw
 from docseam.pages.trust import needs_ocr, without_garbage
 from docseam.runtime.steps import finished
@@ -101,5 +102,5 @@ def _save_pictures(source: Input, numbers: Sequence[int]) -> list[Path]:
     paths = [source.pdf.with_suffix(f".{number}.pgm") for number in numbers]
     with source.open() as document:
         for number, path in zip(numbers, paths, strict=True):
-            cv2.imencode(".pgm", cv2.cvtColor(draw(document[number], PEERS_DPI), cv2.COLOR_RGB2GRAY))[1].tofile(path)
+            cv2.imencode(".pgm", grey_of(draw(document[number], PEERS_DPI)))[1].tofile(path)
     return paths

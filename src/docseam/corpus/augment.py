@@ -13,6 +13,7 @@ import pymupdf
 from docseam.ocr.geometry import corners_of
 from docseam.pages.glance import glance
 from docseam.pages.page import THUMBNAIL, Line, Page
+from docseam.pages.pixels import grey_of
 from docseam.pages.render import zoom_for
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ def _noisy(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def rescanned(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Return the page printed and scanned on grey A4, so that neither its size nor its colour gives it away."""
-    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    grey = grey_of(image)
     scale = min(np.array(SCANNER_PIXELS) / grey.shape[::-1])
     move = cv2.getRotationMatrix2D((0, 0), rng.uniform(-1, 1), scale)
     move[:, 2] = move[:, 2] + rng.uniform(-10, 10, 2)

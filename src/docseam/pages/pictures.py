@@ -30,8 +30,9 @@ _OVERHANG = 1.2  # the most that a picture's sides may be of the page's
 
 def decoded(page: pymupdf.Page, dpi: float) -> np.ndarray | None:
     """Return the page in RGB as `draw` would give it, or None if there is more to it than one plain, whole picture."""
-    found = _ONE_PICTURE.fullmatch(_COMMENT.sub(b"", page.read_contents()))
-    if not found or page.first_annot or page.first_widget:
+    if page.first_annot or page.first_widget:
+        return None
+    if not (found := _ONE_PICTURE.fullmatch(_COMMENT.sub(b"", page.read_contents()))):
         return None
     place = _displayed(page)
     for numbers in re.findall(rb"(%s)cm" % _MATRIX, found[0]):

@@ -23,7 +23,7 @@ WITH_PATCH_CODE, WHEN_NAMED = 100, 500
 WITH_ANY_CODE = 40  # letters and digits, beside those that repeat the code
 SHORTEST_PATCH, THINNEST_BAR, STEP = 30, 0.8, 5  # millimetres
 QUIET = 5  # millimetres of paper that a code needs around it
-CONTRAST = 24  # shades of grey: the least at which ZXing tells bars from paper
+CONTRAST = 24  # shades of grey: a row with less is taken for bare paper
 
 
 def is_separator(page: Page, picture: Callable[[], np.ndarray]) -> bool:
